@@ -140,7 +140,7 @@ class ConclusionProver {
 
   bool prove_either_way(PatternCell& cell) {
     const bool has_choice = cell.actions == 0 && program_.sides == std::vector{Side()} &&
-                            cell.labels == ClassLabels(cell.labels.size(), 1) &&
+                            std::ranges::all_of(cell.labels, [](auto own) { return own == 1; }) &&
                             names(conclusion_, [](const Step& step) {
                               return step.quantity != nullptr && step.quantity->name == "V";
                             });
