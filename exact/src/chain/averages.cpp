@@ -13,12 +13,12 @@
 namespace unichain {
 namespace {
 
-/// A Krylov solution is right to a share of the values' range. That is too coarse for an average
-/// this close to an end of the range, as that of a rare event is.
-constexpr double kLeastIteratedShare = 1e-6;
+/// An iteration is right to a share of the values' range. That is too coarse for an average close
+/// to an end of the range, as that of a rare event is: its error is then over this share of it.
+constexpr double kMostIteratedError = 2e-11;
 
 std::optional<std::vector<Average>> iterated_averages(const Problem& problem, const Policy& policy,
-                                                      const Budget& budget, double least_share) {
+                                                      const Budget& budget, double most_error) {
   Evaluator<double> evaluator(budget, true);
   evaluator.set_chain(chain_of<double>(*problem.model, policy));
   std::vector<Average> averages;
@@ -29,12 +29,13 @@ std::optional<std::vector<Average>> iterated_averages(const Problem& problem, co
     for (double& value : excesses) value -= origin;
     const std::vector<double> means = state_means(*problem.model, policy, excesses);
     const auto [low, high] = range_of(means);
-    const double largest = std::max(-low, high);
-    const double excess = evaluator.poisson(means).gains[0];
+    const std::optional<BoundedMean> mean = evaluator.iterated_mean(means, problem.initial);
+    if (!mean) return std::nullopt;
+    const double excess = mean->value;
     // The mean distance from the origin is at least this.
     const double size = std::max(std::abs(excess), std::min(excess - low, high - excess));
-    if (size < least_share * largest) return std::nullopt;
-    averages.push_back({origin + excess, excess, 2 * kKrylovResidual * largest, size, largest});
+    if (mean->error > most_error * size) return std::nullopt;
+    averages.push_back({origin + excess, excess, mean->error, size, std::max(-low, high)});
   }
   return averages;
 }
@@ -89,12 +90,12 @@ void Average::add(double weight, const Average& part) {
 
 std::vector<Average> measure_averages(const Problem& problem, const Policy& policy,
                                       const Budget& budget) {
-  if (auto averages = iterated_averages(problem, policy, budget, kLeastIteratedShare))
+  if (auto averages = iterated_averages(problem, policy, budget, kMostIteratedError))
     return *averages;
   try {
     return eliminated_averages(problem, policy, budget);
   } catch (const CostError&) {
-    if (auto averages = iterated_averages(problem, policy, budget, 0)) return *averages;
+    if (auto averages = iterated_averages(problem, policy, budget, DBL_MAX)) return *averages;
     throw;
   }
 }

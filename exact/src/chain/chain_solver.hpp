@@ -45,6 +45,9 @@ class ChainSolver {
     find_stationary();
   }
 
+  /// For the eliminations that later questions may need.
+  void set_budget(const Budget& budget) { budget_ = budget; }
+
   const Partition& classes() const { return classes_; }
   const std::vector<std::uint32_t>& roots() const { return roots_; }
   double operations() const { return factors_->operations(); }

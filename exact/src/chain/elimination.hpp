@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "chain/dense_gth.hpp"
@@ -33,23 +35,17 @@ class Elimination {
       }
     }
     std::vector<S> exits = scatter(chain);
-    constexpr std::size_t kSmallestBlock = 48;
-    const bool blocked =
-        std::is_same_v<S, double> && pattern_.size() - pattern_.dense_from >= kSmallestBlock;
-    const std::size_t sparse = blocked ? pattern_.dense_from : pattern_.size();
-    for (std::size_t k = 0; k < sparse; ++k) {
-      if constexpr (std::is_same_v<S, double>) {
-        for (; k + kGroup < sparse && pattern_.is_nested(k, kGroup); k += kGroup)
-          eliminate_group(k, exits);
-      }
-      eliminate(k, pattern_.later[k].size(), exits);
-    }
+    std::size_t done = 0;
     if constexpr (std::is_same_v<S, double>) {
-      if (!blocked) return;
-      const std::size_t slot = pattern_.later.starts[sparse];
-      eliminate_dense({std::span(upper_).subspan(slot), std::span(lower_).subspan(slot),
-                       std::span(exits).subspan(sparse), std::span(pivots_).subspan(sparse)});
+      for (const IndexRange& dense : pattern_.dense_ends) {
+        eliminate_sparse({std::exchange(done, dense.last), dense.first}, exits);
+        const std::size_t slot = pattern_.later.starts[dense.first];
+        eliminate_dense({std::span(upper_).subspan(slot), std::span(lower_).subspan(slot),
+                         std::span(exits).subspan(dense.first, dense.size()),
+                         std::span(pivots_).subspan(dense.first, dense.size())});
+      }
     }
+    eliminate_sparse({done, pattern_.size()}, exits);
   }
 
   double operations() const { return pattern_.operations; }
@@ -59,9 +55,17 @@ class Elimination {
     if constexpr (kIsExact<S>) {
       if (lifted_) return lifted_->solve(b);
     }
-    for (std::size_t k = 0; k < pattern_.size(); ++k)
-      spread(k, b[pattern_.order[k]] /= pivots_[k], lower_, b);
-    for (std::size_t k = pattern_.size(); k-- > 0;) b[pattern_.order[k]] += gather(k, upper_, b);
+    for (std::size_t index = 0; index < pattern_.block_count(); ++index) {
+      const IndexRange block = pattern_.block(index);
+      for (const std::size_t k : block) {
+        S& value = b[pattern_.order[k]];
+        for (const std::size_t edge : onward_edges(k))
+          value += onward_.probabilities[edge] * b[onward_.graph.targets[edge]];
+        spread(k, value /= pivots_[k], lower_, b);
+      }
+      for (std::size_t k = block.last; k-- > block.first;)
+        b[pattern_.order[k]] += gather(k, upper_, b);
+    }
     return without_roots(std::move(b));
   }
 
@@ -70,18 +74,24 @@ class Elimination {
     if constexpr (kIsExact<S>) {
       if (lifted_) return lifted_->solve_left(b);
     }
-    for (std::size_t k = 0; k < pattern_.size(); ++k) spread(k, b[pattern_.order[k]], upper_, b);
-    for (std::size_t k = pattern_.size(); k-- > 0;) {
-      S& value = b[pattern_.order[k]];
-      value = (value + gather(k, lower_, b)) / pivots_[k];
+    for (std::size_t index = pattern_.block_count(); index-- > 0;) {
+      const IndexRange block = pattern_.block(index);
+      for (const std::size_t k : block) spread(k, b[pattern_.order[k]], upper_, b);
+      for (std::size_t k = block.last; k-- > block.first;) {
+        S& value = b[pattern_.order[k]];
+        value = (value + gather(k, lower_, b)) / pivots_[k];
+        for (const std::size_t edge : onward_edges(k))
+          b[onward_.graph.targets[edge]] += value * onward_.probabilities[edge];
+      }
     }
     return without_roots(std::move(b));
   }
 
   /// The diagonal of N, by Takahashi's recurrence, which needs N only within the pattern.
   std::vector<S> inverse_diagonal(const Budget& budget) const {
-    const auto dense = static_cast<double>(pattern_.size() - pattern_.dense_from);
-    budget.require("C_tar", 2 * (operations() + dense * dense * dense / 3) * kOperationCost<S>,
+    double needed = operations();
+    for (const IndexRange& dense : pattern_.dense_ends) needed += std::pow(dense.size(), 3) / 3;
+    budget.require("C_tar", 2 * needed * kOperationCost<S>,
                    4.0 * sizeof(S) * static_cast<double>(upper_.size()));
     if constexpr (kIsExact<S>) {
       if (lifted_) return lifted_->inverse_diagonal();
@@ -118,19 +128,40 @@ class Elimination {
     return pattern_.order[pattern_.later.targets[slot]];
   }
 
-  /// Places the chain in the slots, and returns each position's chance of stepping to a root.
+  IndexRange onward_edges(std::size_t k) const {
+    return pattern_.block_count() > 1 ? onward_.graph.edges(k) : IndexRange();
+  }
+
+  /// Places the chain in the slots, and returns each position's chance of leaving its block.
   std::vector<S> scatter(const SparseChain<S>& chain) {
     std::vector<S> exits(pattern_.size());
-    for (std::uint32_t k = 0; k < pattern_.size(); ++k) {
-      for (const std::size_t edge : chain.graph.edges(pattern_.order[k])) {
-        const std::uint32_t j = pattern_.position[chain.graph.targets[edge]];
-        S& entry = j == kNone ? exits[k]
-                   : j > k    ? upper_[pattern_.slot(k, j)]
-                              : lower_[pattern_.slot(j, k)];
-        entry += chain.probabilities[edge];
+    for (std::size_t index = 0; index < pattern_.block_count(); ++index) {
+      const IndexRange block = pattern_.block(index);
+      for (auto k = static_cast<std::uint32_t>(block.first); k < block.last; ++k) {
+        for (const std::size_t edge : chain.graph.edges(pattern_.order[k])) {
+          const std::uint32_t j = pattern_.position[chain.graph.targets[edge]];
+          S& entry = j == kNone || j < block.first ? exits[k]
+                     : j > k                       ? upper_[pattern_.slot(k, j)]
+                                                   : lower_[pattern_.slot(j, k)];
+          entry += chain.probabilities[edge];
+          if (j >= block.first) continue;
+          onward_.graph.targets.push_back(chain.graph.targets[edge]);
+          onward_.probabilities.push_back(chain.probabilities[edge]);
+        }
+        if (pattern_.block_count() > 1) onward_.graph.end_node();
       }
     }
     return exits;
+  }
+
+  void eliminate_sparse(IndexRange positions, std::vector<S>& exits) {
+    for (std::size_t k = positions.first; k < positions.last; ++k) {
+      if constexpr (std::is_same_v<S, double>) {
+        for (; k + kGroup < positions.last && pattern_.is_nested(k, kGroup); k += kGroup)
+          eliminate_group(k, exits);
+      }
+      eliminate(k, pattern_.later[k].size(), exits);
+    }
   }
 
   /// Of the positions joined to k, only the first `updated` get their new entries.
@@ -203,6 +234,8 @@ class Elimination {
   std::vector<S> upper_;
   std::vector<S> lower_;
   std::vector<S> pivots_;
+  /// By position, the edges to states of earlier blocks.
+  SparseChain<S> onward_;
   /// In place of the factors.
   std::optional<DenseRationalSystem> lifted_;
 };

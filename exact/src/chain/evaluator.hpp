@@ -6,24 +6,12 @@
 #include <vector>
 
 #include "chain/chain_solver.hpp"
-#include "chain/krylov.hpp"
+#include "chain/iteration.hpp"
 #include "unichain/support/errors.hpp"
 
 namespace unichain {
 
-template <class S>
-struct PoissonSolution {
-  /// From each state.
-  std::vector<S> gains;
-  /// Up to a constant in each class.
-  std::vector<S> bias;
-  /// The size of the values behind a gain, to which its rounding is relative: the least over the
-  /// classes of the mean of |g|.
-  S size = 0;
-};
-
-/// Evaluates one chain after another, picking the linear solver and starting from the last answer.
-/// It tries a Krylov method where elimination would fill in, and stops trying once that fails.
+/// Evaluates one chain after another, by elimination or by an Iteration, whichever costs less.
 /// Doubles that leave their range are eliminated in Wide from then on, and only the answers are
 /// rounded. A mass may then underflow, but an answer that overflows throws RangeExceeded.
 template <class S>
@@ -33,57 +21,54 @@ class Evaluator {
       : budget_(budget), may_iterate_(may_iterate && std::is_same_v<S, double>) {}
 
   void set_chain(SparseChain<S> chain) {
-    // Rationals are so dear that it pays to look for a repeat.
-    if (kIsExact<S> && solver_ && chain.graph.starts == chain_.graph.starts &&
-        chain.graph.targets == chain_.graph.targets && chain.probabilities == chain_.probabilities)
+    const bool is_held = solver_ || wide_solver_ || iteration_.is_ready();
+    if (is_held && chain.graph.targets == chain_.graph.targets &&
+        chain.graph.starts == chain_.graph.starts && chain.probabilities == chain_.probabilities)
       return;
     if (solver_) hints_ = solver_->roots();
     if (wide_solver_) hints_ = wide_solver_->roots();
     solver_.reset();
     wide_solver_.reset();
-    classes_ = closed_classes(chain.graph);
     chain_ = std::move(chain);
-    iterating_ = may_iterate_ && classes_.count == 1 && suits_krylov(chain_.graph);
-  }
-
-  const Partition& classes() const { return classes_; }
-  bool has_iterated() const { return has_iterated_; }
-  bool is_iterating() const { return iterating_; }
-  bool has_widened() const { return is_wide_; }
-  /// The work of the last evaluation, in passes over the chain.
-  double passes() const {
-    if (is_wide_) return 0;
-    return solver_ ? solver_->operations() / static_cast<double>(classes_.of.size()) / 4 : 40;
-  }
-
-  /// The vector that compute(solver, input) gives, with the chain eliminated in a scalar that holds
-  /// it.
-  template <class Compute>
-  std::vector<S> eliminated(const std::vector<S>& input, const Compute& compute) {
+    Partition components = strong_components(chain_.graph);
+    classes_ = closed_classes(chain_.graph, components);
     if constexpr (std::is_same_v<S, double>) {
-      return with_enough_range(is_wide_, [&]<class T>(T) {
-        if constexpr (std::is_same_v<T, double>) {
-          return compute(own_solver(), input);
-        } else {
-          return narrowed(compute(wide_solver(), convert_all<Wide>(input)));
-        }
-      });
-    } else {
-      return compute(own_solver(), input);
+      if (may_iterate_) iteration_.set_chain(chain_, std::move(components), classes_);
     }
+  }
+
+  const SparseChain<S>& chain() const { return chain_; }
+  const Partition& classes() const { return classes_; }
+  bool may_iterate() const { return may_iterate_; }
+  bool has_iterated() const { return has_iterated_; }
+  bool is_iterating() const { return iteration_.is_ready(); }
+  bool has_widened() const { return is_wide_; }
+  /// About how many entries of a sparse matrix could be read in the time that this chain has taken.
+  double work() const {
+    constexpr double kSetUpPasses = 8;
+    const double operations = solver_        ? solver_->operations()
+                              : wide_solver_ ? wide_solver_->operations() * kOperationCost<Wide>
+                                             : 0;
+    return kSetUpPasses * static_cast<double>(chain_.probabilities.size() + chain_.size()) +
+           operations + iteration_.spent();
   }
 
   std::vector<S> class_means(const std::vector<S>& g) {
-    return eliminated(g,
-                      [](auto& solver, const auto& values) { return solver.class_means(values); });
+    if constexpr (std::is_same_v<S, double>) {
+      if (auto means = iterated([&] { return iteration_.class_means(g); })) return *means;
+    }
+    return values_from(g,
+                       [](auto& solver, const auto& values) { return solver.class_means(values); });
   }
 
-  PoissonSolution<S> poisson(const std::vector<S>& g) {
+  /// An iteration stops at a residual of `accuracy`, or else at the level of rounding.
+  PoissonSolution<S> poisson(const std::vector<S>& g, [[maybe_unused]] const S& accuracy = 0) {
     if constexpr (std::is_same_v<S, double>) {
-      if (std::optional<PoissonSolution<S>> found = iterated_poisson(g)) return std::move(*found);
+      if (auto found = iterated([&] { return iteration_.poisson(g, accuracy); }))
+        return std::move(*found);
     }
     PoissonSolution<S> solution;
-    solution.bias = eliminated(g, [&](auto& solver, const auto& values) {
+    solution.bias = values_from(g, [&](auto& solver, const auto& values) {
       const auto gains = solver.gains(values);
       solution.gains = convert_all<S>(gains);
       auto sizes = values;
@@ -94,22 +79,94 @@ class Evaluator {
     return solution;
   }
 
+  /// From each state, the mean of the value of the class that it ends in, and `per_step` for each
+  /// step until then.
+  std::vector<S> absorbed(std::vector<S> by_class, const S& per_step) {
+    if constexpr (std::is_same_v<S, double>) {
+      if (auto values = iterated([&] { return iteration_.absorbed(by_class, per_step); }))
+        return std::move(*values);
+    }
+    by_class.push_back(per_step);
+    return values_from(by_class, [](auto& solver, const auto& earned) {
+      auto values = solver.absorbed(earned);
+      if (earned.back() == 0) return values;
+      const auto steps = solver.hitting_times();
+      for (std::size_t node = 0; node < values.size(); ++node)
+        values[node] += earned.back() * steps[node];
+      return values;
+    });
+  }
+
+  std::vector<S> transient_visits(const std::vector<S>& initial) {
+    if constexpr (std::is_same_v<S, double>) {
+      if (auto visits = iterated([&] { return iteration_.transient_visits(initial); }))
+        return std::move(*visits);
+    }
+    return eliminated(initial,
+                      [](auto& solver, const auto& law) { return solver.transient_visits(law); });
+  }
+
   std::vector<S> long_run_law(const std::vector<S>& initial) {
     if constexpr (std::is_same_v<S, double>) {
-      if (iterate(last_law_,
-                  [&](std::size_t limit) { return krylov_stationary(chain_, last_law_, limit); })) {
-        for (std::size_t state = 0; state < last_law_.size(); ++state) {
-          if (classes_.of[state] == kNone) last_law_[state] = 0;
-        }
-        return last_law_;
-      }
+      if (auto law = iterated([&] { return iteration_.long_run_law(initial); }))
+        return std::move(*law);
     }
     // One class needs no start, and a long one is dear to widen.
     return eliminated(classes_.count == 1 ? std::vector<S>() : initial,
                       [](auto& solver, const auto& law) { return solver.long_run_law(law); });
   }
 
+  /// The long-run average of g with a bound on its error, unless the chain is better eliminated.
+  std::optional<BoundedMean> iterated_mean(const std::vector<double>& g,
+                                           const std::vector<double>& initial) {
+    return iterated([&] { return iteration_.mean(g, initial); });
+  }
+
  private:
+  /// The vector that compute(solver, input) gives, with the chain eliminated in a scalar that holds
+  /// it.
+  template <class Compute>
+  std::vector<S> eliminated(const std::vector<S>& input, const Compute& compute) {
+    if constexpr (std::is_same_v<S, double>) {
+      return with_enough_range(is_wide_, [&]<class T>(T) {
+        if constexpr (std::is_same_v<T, double>) {
+          return compute(own_solver(), input);
+        } else {
+          return narrowed(compute(wide_solver(budget_), convert_all<Wide>(input)));
+        }
+      });
+    } else {
+      return compute(own_solver(), input);
+    }
+  }
+
+  /// The same for values, which are checked by their residuals. On a long chain some masses always
+  /// underflow, and one that mattered would make a bias overflow.
+  template <class Compute>
+  std::vector<S> values_from(const std::vector<S>& input, const Compute& compute) {
+    if constexpr (std::is_same_v<S, double>) {
+      if (may_iterate_ && chain_.size() >= kFewestStatesOfLargeChain &&
+          eliminate_leniently(budget_)) {
+        const RangeWatch<S> watch;
+        std::vector<S> values = compute(*solver_, input);
+        if (!RangeWatch<S>::has_overflowed()) return values;
+        is_wide_ = true;
+      }
+    }
+    return eliminated(input, compute);
+  }
+
+  /// Whether the chain is now eliminated in doubles, with no worse than an underflow.
+  bool eliminate_leniently(const Budget& budget) {
+    if (wide_solver_) return false;
+    if (solver_) return true;
+    const RangeWatch<S> watch;
+    solver_.emplace(chain_, classes_, budget, hints_).set_budget(budget_);
+    is_wide_ = is_wide_ || RangeWatch<S>::is_exceeded();
+    if (RangeWatch<S>::has_overflowed()) solver_.reset();
+    return solver_.has_value();
+  }
+
   ChainSolver<S>& own_solver() {
     if (!solver_) {
       solver_.emplace(chain_, classes_, budget_, hints_);
@@ -118,11 +175,12 @@ class Evaluator {
     return *solver_;
   }
 
-  ChainSolver<Wide>& wide_solver() {
+  ChainSolver<Wide>& wide_solver(const Budget& budget) {
     solver_.reset();
     if (!wide_solver_) {
       wide_solver_.emplace(SparseChain<Wide>{chain_.graph, convert_all<Wide>(chain_.probabilities)},
-                           classes_, budget_, hints_);
+                           classes_, budget, hints_);
+      wide_solver_->set_budget(budget_);
     }
     return *wide_solver_;
   }
@@ -136,60 +194,41 @@ class Evaluator {
     return narrow;
   }
 
-  /// The Krylov method takes values of order 1, and a power of 2 scales them without rounding.
-  std::optional<PoissonSolution<double>> iterated_poisson(std::vector<double> g) {
-    if (!iterating_) return std::nullopt;
-    double size = 0;
-    for (const double value : g) size = std::max(size, std::abs(value));
-    if (size == 0) return PoissonSolution<double>{g, g};
-    const double unit = std::exp2(std::ceil(std::log2(size)));
-    for (double& value : g) value /= unit;
-    // A guess from values of another order would only be noise.
-    if (std::abs(std::log2(last_unit_ / unit)) > 8) last_bias_.clear();
-    for (double& value : last_bias_) value *= last_unit_ / unit;
-    last_unit_ = unit;
-    if (!iterate(last_bias_,
-                 [&](std::size_t limit) { return krylov_poisson(chain_, g, last_bias_, limit); }))
-      return std::nullopt;
-    PoissonSolution<double> solution{std::vector(g.size(), unit * accurate_mean(last_bias_)),
-                                     last_bias_, size};
-    for (double& value : solution.bias) value *= unit;
-    return solution;
-  }
-
+  /// Whenever the iteration has used up its allowance, elimination gets as much, and then both get
+  /// more. So the cost is a small multiple of the better one's. Nothing when elimination wins.
   template <class Attempt>
-  bool iterate(std::vector<double>& answer, const Attempt& attempt) {
-    if (!iterating_) return false;
-    std::optional<std::vector<double>> found = attempt(patience_);
-    if (!found) {
+  auto iterated(const Attempt& attempt) -> decltype(attempt()) {
+    for (iteration_.begin(); iteration_.is_ready();) {
+      if (auto found = attempt()) {
+        has_iterated_ = true;
+        return found;
+      }
+      if (iteration_.adapt()) continue;
+      const bool is_last = iteration_.is_hopeless();
+      const double operations = is_last ? budget_.operations : iteration_.rival_operations();
+      const Budget allowed{std::min(operations, budget_.operations), budget_.bytes};
       try {
-        class_means(std::vector<S>(chain_.size()));
-        return iterating_ = may_iterate_ = false;
+        iteration_.give_way(eliminate_leniently(allowed)
+                                ? solver_->operations()
+                                : wide_solver(allowed).operations() * kOperationCost<Wide>);
       } catch (const CostError&) {
-        constexpr std::size_t kLastResort = 20'000;
-        if (std::exchange(patience_, kLastResort) < kLastResort) found = attempt(patience_);
-        if (!found) throw;
+        if (is_last) throw;
+        iteration_.allow_more();
       }
     }
-    answer = std::move(*found);
-    return has_iterated_ = true;
+    return std::nullopt;
   }
 
   Budget budget_;
   bool may_iterate_;
   bool is_wide_ = false;
-  bool iterating_ = false;
   bool has_iterated_ = false;
-  std::size_t patience_ = 200;
   SparseChain<S> chain_;
   Partition classes_;
   std::optional<ChainSolver<S>> solver_;
   std::optional<ChainSolver<Wide>> wide_solver_;
   std::vector<std::uint32_t> hints_;
-  /// In units of `last_unit_`.
-  std::vector<double> last_bias_;
-  double last_unit_ = 1;
-  std::vector<double> last_law_;
+  Iteration iteration_;
 };
 
 }  // namespace unichain

@@ -5,6 +5,14 @@
 
 namespace unichain {
 
+Graph members_of(const Partition& sets) {
+  return graph_from_pairs(sets.count, [&](const auto& emit) {
+    for (std::size_t node = 0; node < sets.of.size(); ++node) {
+      if (sets.of[node] != kNone) emit(sets.of[node], node);
+    }
+  });
+}
+
 // Tarjan's algorithm with its own stack, since a search can be as deep as the model is large.
 Partition strong_components(const Graph& graph) {
   struct Frame {
@@ -52,8 +60,7 @@ Partition strong_components(const Graph& graph) {
   return components;
 }
 
-Partition closed_classes(const Graph& graph) {
-  Partition components = strong_components(graph);
+Partition closed_classes(const Graph& graph, Partition components) {
   if (components.count == 1) return components;
   std::vector<bool> leaks(components.count);
   for (std::size_t node = 0; node < graph.size(); ++node) {

@@ -44,10 +44,17 @@ struct Partition {
   std::size_t count = 0;
 };
 
+/// For each set, its nodes, ascending.
+Graph members_of(const Partition& sets);
+
+/// No edge leads to a component of a higher number.
 Partition strong_components(const Graph& graph);
 
 /// The strong components that no edge leaves, in the order of their first nodes.
-Partition closed_classes(const Graph& graph);
+Partition closed_classes(const Graph& graph, Partition components);
+inline Partition closed_classes(const Graph& graph) {
+  return closed_classes(graph, strong_components(graph));
+}
 
 /// The period of each class, for a graph that includes its self-loops.
 std::vector<std::size_t> class_periods(const Graph& graph, const Partition& classes);

@@ -9,24 +9,64 @@ namespace {
 
 /// A blocked dense operation takes about this share of the time of a sparse one.
 constexpr double kDenseDiscount = 0.2;
+/// A shorter dense end is not worth the blocked kernel.
+constexpr std::size_t kShortestDenseEnd = 48;
+constexpr std::size_t kAlwaysNarrow = 64;
 
-void choose_order(const Graph& graph, const std::vector<std::uint32_t>& roots, Pattern& pattern) {
-  if (has_narrow_envelope(graph)) {
-    pattern.order.resize(graph.size());
-    std::iota(pattern.order.begin(), pattern.order.end(), 0);
-  } else {
-    pattern.order = minimum_degree_order(graph);
+/// The graph on the `nodes`, which `place` numbers from `first` on.
+Graph part_of(const Graph& graph, std::span<const std::uint32_t> nodes,
+              const std::vector<std::uint32_t>& place, std::uint32_t first) {
+  Graph part;
+  for (const std::uint32_t node : nodes) {
+    for (const std::uint32_t target : graph[node]) {
+      if (place[target] - first < nodes.size()) part.targets.push_back(place[target] - first);
+    }
+    part.end_node();
   }
-  pattern.position.assign(graph.size(), 0);
-  for (const std::uint32_t root : roots) pattern.position[root] = kNone;
-  std::erase_if(pattern.order,
-                [&](std::uint32_t state) { return pattern.position[state] == kNone; });
+  return part;
+}
+
+void number_positions(Pattern& pattern) {
   for (std::uint32_t k = 0; k < pattern.size(); ++k) pattern.position[pattern.order[k]] = k;
 }
 
-/// Whether the first state to go is joined to all others, which makes everything dense.
+void order_by_blocks(const Graph& graph, Pattern& pattern) {
+  Graph blocks = members_of(strong_components(part_of(graph, pattern.order, pattern.position, 0)));
+  for (std::uint32_t& member : blocks.targets) member = pattern.order[member];
+  pattern.order = std::move(blocks.targets);
+  pattern.block_starts = std::move(blocks.starts);
+  number_positions(pattern);
+  for (std::size_t index = 0; index < pattern.block_count(); ++index) {
+    const IndexRange block = pattern.block(index);
+    if (block.size() <= kAlwaysNarrow) continue;
+    const std::span<std::uint32_t> states =
+        std::span(pattern.order).subspan(block.first, block.size());
+    const Graph part = part_of(graph, states, pattern.position, pattern.block_starts[index]);
+    if (has_narrow_envelope(part)) continue;
+    std::vector<std::uint32_t> ordered = minimum_degree_order(part);
+    for (std::uint32_t& node : ordered) node = states[node];
+    std::ranges::copy(ordered, states.begin());
+  }
+  number_positions(pattern);
+}
+
+void choose_order(const Graph& graph, const std::vector<std::uint32_t>& roots, Pattern& pattern) {
+  pattern.position.assign(graph.size(), 0);
+  for (const std::uint32_t root : roots) pattern.position[root] = kNone;
+  pattern.order.reserve(graph.size() - roots.size());
+  for (std::uint32_t state = 0; state < graph.size(); ++state) {
+    if (pattern.position[state] != kNone) pattern.order.push_back(state);
+  }
+  number_positions(pattern);
+  if (!has_narrow_envelope(graph)) return order_by_blocks(graph, pattern);
+  pattern.block_starts.push_back(static_cast<std::uint32_t>(pattern.size()));
+}
+
+/// Whether all is one block whose first state is joined to all others, which makes it dense.
 bool starts_dense(const Graph& graph, const Pattern& pattern) {
-  if (pattern.size() == 0 || graph[pattern.order[0]].size() + 1 < pattern.size()) return false;
+  if (pattern.block_count() != 1 || pattern.size() == 0 ||
+      graph[pattern.order[0]].size() + 1 < pattern.size())
+    return false;
   std::vector<bool> joined(pattern.size());
   for (const std::uint32_t target : graph[pattern.order[0]]) {
     if (pattern.position[target] != kNone) joined[pattern.position[target]] = true;
@@ -34,55 +74,116 @@ bool starts_dense(const Graph& graph, const Pattern& pattern) {
   return std::count(joined.begin() + 1, joined.end(), false) == 0;
 }
 
-/// Eliminating a state joins all its later neighbours, so the first of them inherits the rest.
-template <class Charge>
-void fill_sparse_part(const Graph& graph, Pattern& pattern, const Charge& charge) {
-  const std::size_t size = pattern.size();
-  const Graph neighbours = graph_from_pairs(size, [&](const auto& emit) {
-    for (std::uint32_t k = 0; k < size; ++k) {
-      for (const std::uint32_t target : graph[pattern.order[k]]) {
-        const std::uint32_t j = pattern.position[target];
-        if (j != kNone) emit(std::min(j, k), std::max(j, k));
-      }
+/// Works out the slots, block by block, and stops as soon as they are over the budget.
+class Filler {
+ public:
+  Filler(Pattern& pattern, const Budget& budget, double cost_per_operation, double bytes_per_value)
+      : pattern_(pattern),
+        later_(pattern.later),
+        budget_(budget),
+        cost_per_operation_(cost_per_operation),
+        bytes_per_slot_(2 * bytes_per_value + 4) {}
+
+  void fill(const Graph& graph) {
+    later_.starts.reserve(pattern_.size() + 1);
+    if (starts_dense(graph, pattern_)) return fill_dense_end(pattern_.size());
+    find_neighbours(graph);
+    tree_.resize(pattern_.size());
+    later_.targets.reserve(neighbours_.targets.size());
+    for (std::size_t index = 0; index < pattern_.block_count(); ++index) {
+      const IndexRange block = pattern_.block(index);
+      if (block.size() > 1) fill_sparse_part(block);
+      fill_dense_end(block.last);
     }
-  });
+    charge(0);
+  }
+
+ private:
   struct Family {
     std::uint32_t marked_by = kNone;
     std::uint32_t first_child = kNone;
     std::uint32_t next_sibling = kNone;
   };
-  std::vector<Family> tree(size);
-  Graph& later = pattern.later;
-  later.targets.reserve(neighbours.targets.size());
-  for (std::uint32_t k = 0; k < size; ++k) {
-    const std::size_t first = later.targets.size();
-    const auto include = [&](std::uint32_t j) {
-      if (j > k && std::exchange(tree[j].marked_by, k) != k) later.targets.push_back(j);
-    };
-    for (std::uint32_t child = tree[k].first_child; child != kNone;
-         child = tree[child].next_sibling) {
-      for (const std::size_t slot : later.edges(child)) include(later.targets[slot]);
-    }
-    for (const std::uint32_t j : neighbours[k]) include(j);
-    const std::span<std::uint32_t> joined = std::span(later.targets).subspan(first);
-    // A row that is mostly full is cheaper as part of the dense block.
-    if (4 * joined.size() >= 3 * (size - 1 - k)) {
-      later.targets.resize(first);
-      return;
-    }
-    if (!std::ranges::is_sorted(joined)) std::ranges::sort(joined);
-    later.end_node();
-    if (!joined.empty()) tree[k].next_sibling = std::exchange(tree[joined.front()].first_child, k);
-    pattern.operations += static_cast<double>(joined.size() * joined.size() + 1);
-    if (k % 256 == 0) charge(0);
+
+  void find_neighbours(const Graph& graph) {
+    neighbours_ = graph_from_pairs(pattern_.size(), [&](const auto& emit) {
+      for (std::size_t index = 0; index < pattern_.block_count(); ++index) {
+        const IndexRange block = pattern_.block(index);
+        for (std::size_t k = block.first; block.size() > 1 && k < block.last; ++k) {
+          for (const std::uint32_t target : graph[pattern_.order[k]]) {
+            const std::size_t j = pattern_.position[target];
+            if (j != kNone && j >= block.first) emit(std::min(j, k), std::max(j, k));
+          }
+        }
+      }
+    });
   }
-}
+
+  /// Eliminating a state joins all its later neighbours, so the first of them inherits the rest.
+  void fill_sparse_part(IndexRange block) {
+    for (auto k = static_cast<std::uint32_t>(block.first); k < block.last; ++k) {
+      const std::size_t first = later_.targets.size();
+      const auto include = [&](std::uint32_t j) {
+        if (j > k && std::exchange(tree_[j].marked_by, k) != k) later_.targets.push_back(j);
+      };
+      for (std::uint32_t child = tree_[k].first_child; child != kNone;
+           child = tree_[child].next_sibling) {
+        for (const std::size_t slot : later_.edges(child)) include(later_.targets[slot]);
+      }
+      for (const std::uint32_t j : neighbours_[k]) include(j);
+      const std::span<std::uint32_t> joined = std::span(later_.targets).subspan(first);
+      // A row that is mostly full is cheaper as part of the dense end.
+      if (4 * joined.size() >= 3 * (block.last - 1 - k)) return later_.targets.resize(first);
+      if (!std::ranges::is_sorted(joined)) std::ranges::sort(joined);
+      later_.end_node();
+      if (!joined.empty())
+        tree_[k].next_sibling = std::exchange(tree_[joined.front()].first_child, k);
+      pattern_.operations += static_cast<double>(joined.size() * joined.size() + 1);
+      if (k % 256 == 0) charge(0);
+    }
+  }
+
+  void fill_dense_end(std::size_t last) {
+    const IndexRange end{later_.size(), last};
+    const auto size = static_cast<double>(end.size());
+    pattern_.operations += size * size * size / 3 * (cost_per_operation_ > 1 ? 1 : kDenseDiscount);
+    if (end.size() > 1) charge(size);
+    if (end.size() >= kShortestDenseEnd) pattern_.dense_ends.push_back(end);
+    if (last == pattern_.size())
+      later_.targets.reserve(later_.targets.size() + end.size() * end.size() / 2);
+    for (const std::size_t k : end) {
+      later_.targets.resize(later_.targets.size() + last - 1 - k);
+      std::iota(later_.targets.begin() + later_.starts.back(), later_.targets.end(),
+                static_cast<std::uint32_t>(k + 1));
+      later_.end_node();
+    }
+  }
+
+  /// `dense` is the size of a dense end whose slots are still to come.
+  void charge(double dense) const {
+    const double slots = static_cast<double>(later_.targets.size()) + dense * dense / 2;
+    const double bytes = slots * bytes_per_slot_ + dense * dense * 8;
+    budget_.require("eliminating the chain's states", pattern_.operations * cost_per_operation_,
+                    bytes);
+    // Slots are 32-bit, whatever the budget.
+    Budget{1e300, 4e9 * bytes_per_slot_}.require("this elimination, even if forced,",
+                                                 pattern_.operations, bytes);
+  }
+
+  Pattern& pattern_;
+  Graph& later_;
+  const Budget& budget_;
+  double cost_per_operation_;
+  double bytes_per_slot_;
+  Graph neighbours_;
+  std::vector<Family> tree_;
+};
 
 }  // namespace
 
 bool has_narrow_envelope(const Graph& graph) {
   const std::size_t size = graph.size();
-  if (size <= 64 || 8 * graph.targets.size() >= size * size) return true;
+  if (size <= kAlwaysNarrow || 8 * graph.targets.size() >= size * size) return true;
   std::vector<std::uint32_t> reach(size);
   for (std::uint32_t node = 0; node < size; ++node) {
     for (const std::uint32_t target : graph[node]) {
@@ -99,32 +200,7 @@ Pattern elimination_pattern(const Graph& graph, const std::vector<std::uint32_t>
                             double bytes_per_value) {
   Pattern pattern;
   choose_order(graph, roots, pattern);
-  const auto charge = [&](double dense) {
-    const double slots = static_cast<double>(pattern.later.targets.size()) + dense * dense / 2;
-    const double operations =
-        pattern.operations +
-        dense * dense * dense / 3 * (cost_per_operation > 1 ? 1 : kDenseDiscount);
-    const double bytes = slots * (2 * bytes_per_value + 4) + dense * dense * 8;
-    budget.require("eliminating the chain's states", operations * cost_per_operation, bytes);
-    // Slots are 32-bit, whatever the budget.
-    Budget{1e300, 4e9 * (2 * bytes_per_value + 4)}.require("this elimination, even if forced,",
-                                                           operations, bytes);
-    return operations;
-  };
-  pattern.later.starts.reserve(pattern.size() + 1);
-  if (!starts_dense(graph, pattern)) fill_sparse_part(graph, pattern, charge);
-
-  Graph& later = pattern.later;
-  pattern.dense_from = later.size();
-  const std::size_t dense = pattern.size() - pattern.dense_from;
-  pattern.operations = charge(static_cast<double>(dense));
-  later.targets.reserve(later.targets.size() + dense * dense / 2);
-  for (std::size_t k = pattern.dense_from; k < pattern.size(); ++k) {
-    later.targets.resize(later.targets.size() + pattern.size() - 1 - k);
-    std::iota(later.targets.begin() + later.starts.back(), later.targets.end(),
-              static_cast<std::uint32_t>(k + 1));
-    later.end_node();
-  }
+  Filler(pattern, budget, cost_per_operation, bytes_per_value).fill(graph);
   return pattern;
 }
 

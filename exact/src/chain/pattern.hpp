@@ -9,18 +9,25 @@
 namespace unichain {
 
 /// The order in which a chain's states are eliminated, and the entries that this fills in.
-/// The pattern is symmetric: a slot stands for an entry and for its transpose.
+/// The pattern is symmetric: a slot stands for an entry and for its transpose. An edge between two
+/// blocks has no slot, and fills nothing in.
 struct Pattern {
   /// The state at each position, and the position of each state (kNone for a root).
   std::vector<std::uint32_t> order;
   std::vector<std::uint32_t> position;
   /// For each position, the later positions joined to it, ascending. Its edges are the slots.
   Graph later;
-  /// From this position on, every pair is joined.
-  std::size_t dense_from = 0;
+  /// Where each block of positions starts, and then their count. No edge leads to a later block.
+  std::vector<std::uint32_t> block_starts{0};
+  /// The long ends of blocks in which every pair of positions is joined.
+  std::vector<IndexRange> dense_ends;
   double operations = 0;
 
   std::size_t size() const { return order.size(); }
+  std::size_t block_count() const { return block_starts.size() - 1; }
+  IndexRange block(std::size_t index) const {
+    return {block_starts[index], block_starts[index + 1]};
+  }
 
   /// The slot that joins positions `first` < `second`.
   std::size_t slot(std::size_t first, std::uint32_t second) const {
@@ -59,7 +66,8 @@ struct Pattern {
 /// Whether eliminating in the states' own order fills in little: a band, an arrow or a dense chain.
 bool has_narrow_envelope(const Graph& graph);
 
-/// The states' own order when the envelope is narrow, and otherwise approximate minimum degree.
+/// One block in the states' own order when the envelope is narrow. Otherwise each strong component
+/// of the chain without its roots is a block, in its own order or by approximate minimum degree.
 /// Throws CostError as soon as the fill is known to be over the budget.
 Pattern elimination_pattern(const Graph& graph, const std::vector<std::uint32_t>& roots,
                             const Budget& budget, double cost_per_operation,

@@ -77,6 +77,7 @@ class RangeWatch {
  public:
   RangeWatch() { std::feclearexcept(kFlags); }
   static bool is_exceeded() { return std::is_same_v<S, double> && std::fetestexcept(kFlags) != 0; }
+  static bool has_overflowed() { return std::fetestexcept(kFlags & ~FE_UNDERFLOW) != 0; }
   void check() const {
     if (is_exceeded()) throw RangeExceeded();
   }

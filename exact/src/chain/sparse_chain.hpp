@@ -4,6 +4,7 @@
 
 #include "chain/graph.hpp"
 #include "chain/scalars.hpp"
+#include "unichain/model/policy.hpp"
 
 namespace unichain {
 
@@ -60,6 +61,24 @@ SparseChain<S> chain_of(const Dynamics<S>& dynamics, const std::vector<Weight>& 
       const S weight = convert<S>(policy[choice]);
       for (const Transition& to : model.transitions(choice))
         chain.add(to.next, weight * dynamics.chance(to));
+    }
+    chain.graph.end_node();
+  }
+  return chain;
+}
+
+/// A state whose choice is not `taken` gets no edges.
+template <class S, class Taken>
+SparseChain<S> chain_of(const Dynamics<S>& dynamics, const DeterministicPolicy& policy,
+                        const Taken& taken) {
+  const Model& model = dynamics.model();
+  SparseChain<S> chain;
+  chain.reserve(policy.size(),
+                (model.transition_count() / model.choice_count() + 1) * policy.size());
+  for (const std::size_t choice : policy) {
+    if (taken(choice)) {
+      for (const Transition& to : model.transitions(choice))
+        chain.add(to.next, dynamics.chance(to));
     }
     chain.graph.end_node();
   }

@@ -27,7 +27,7 @@ class Attempt {
   /// that the unconstrained optimum visits. That takes a few evaluations in place of dozens.
   Outcome on_likely_states() {
     floors();
-    columns_.add_best_column({1});
+    columns_.add_richest_column();
     if (!columns_.evaluator().has_widened()) return {.doubt = "no state is unlikely enough"};
     const std::optional<CoreGuess> guess =
         solve_on_core(problem_, columns_.evaluator().long_run_law(columns_.numbers().initial),
@@ -37,6 +37,11 @@ class Attempt {
     for (std::size_t k = 0; k < prices.size(); ++k)
       prices[k] *= columns_.numbers().unit_size(k + 1);
     const Policy fallback = price_at(prices);
+    if (!guess->safer_occupancy.empty()) {
+      witnesses_.push_back(at_least(measure_averages(
+          problem_, policy_from_weights(*problem_.model, guess->safer_occupancy, fallback),
+          job_.options.budget)));
+    }
     return judge_guess(policy_from_weights(*problem_.model, guess->occupancy, fallback),
                        "column generation on the likely states, GTH, wide exponent");
   }
@@ -69,12 +74,11 @@ class Attempt {
     leads_.best = columns_.parts_of(mixture.master.variables);
     prices_ = mixture.master.multipliers;
     upper_bound_ = mixture.upper_bound;
-    const std::optional<MasterSolution> sure = columns_.surely_reached(true_floors());
-    lower_bound_ = sure ? std::optional(nearest_double(sure->value)) : std::nullopt;
+    find_lower_bound();
     const Rational size = columns_.mixed_size(mixture.master.variables, 0);
 
     Outcome outcome;
-    const auto accept = [&](const std::vector<S>& candidate) {
+    const auto accept = [&](const auto& candidate) {
       const Policy policy = convert_all<double>(candidate);
       if (!std::ranges::all_of(policy, [](double p) { return p >= 0; })) return false;
       const std::vector<Average> averages = measure_averages(problem_, policy, job_.options.budget);
@@ -88,8 +92,7 @@ class Attempt {
       if (outcome.solution) outcome.solution->policy = policy;
       return outcome.solution.has_value();
     };
-    if (StationaryForm<S>(columns_).find(mixture, job_.components.states.count == 1, accept))
-      return with_doubts_of_policy(std::move(outcome));
+    if (find_stationary(mixture, accept)) return with_doubts_of_policy(std::move(outcome));
 
     std::vector<Average> averages(problem_.constraints.size() + 1);
     for (const WeightedPolicy& part : leads_.best) {
@@ -111,6 +114,65 @@ class Attempt {
     return *floors_;
   }
 
+  template <class Accept>
+  bool find_stationary(const BoundedMixture& mixture, const Accept& accept) {
+    StationaryForm<S> form(columns_);
+    const auto connected = [&] {
+      return job_.components.states.count == 1 && form.find_connected(mixture, accept);
+    };
+    if constexpr (std::is_same_v<S, double>) {
+      // The share of two wells is decided between them, where a double holds no mass.
+      if (counts_as_large<S>(*problem_.model) && leads_.best.size() > 1 && masses_vanish()) {
+        ColumnGeneration<Wide> wide(job_, nullptr, false);
+        return StationaryForm<Wide>(wide).find(wide.mix(floors().least, leads_.best), accept) ||
+               connected();
+      }
+    }
+    return form.find(mixture.master, accept) || connected();
+  }
+
+  bool masses_vanish() {
+    if (!evaluator().has_widened()) return false;
+    const std::vector<S> law = columns_.pricer().law_of(leads_.best[0].choices);
+    for (std::size_t state = 0; !evaluator().is_iterating() && state < law.size(); ++state) {
+      if (law[state] < DBL_MIN && evaluator().classes().of[state] != kNone) return true;
+    }
+    return false;
+  }
+
+  /// The averages in the solver's units, each as low as its error allows.
+  std::vector<Rational> at_least(const std::vector<Average>& averages) const {
+    std::vector<Rational> least;
+    for (std::size_t g = 0; g < averages.size(); ++g) {
+      least.push_back(to_rational(averages[g].excess) /
+                          convert<Rational>(columns_.numbers().units[g]) -
+                      to_rational(averages[g].error) / columns_.numbers().unit_size(g));
+    }
+    return least;
+  }
+
+  /// The best mixture that surely reaches the floors, of the witnesses and the columns. A column
+  /// from an iterated law has no bound on its error, so it counts only once it is measured.
+  void find_lower_bound() {
+    MasterProblem least{witnesses_, true_floors()};
+    const bool trusts_columns = !evaluator().has_iterated();
+    // With many constraints, the witnesses alone make a far smaller program.
+    if (trusts_columns && (witnesses_.size() < 2 || least.floors->size() <= kMostExactlyMixed)) {
+      for (std::size_t j = 0; j < columns_.policies().size(); ++j)
+        least.columns.push_back(columns_.at_least(j));
+    }
+    std::optional<MasterSolution> sure;
+    for (const std::vector<WeightedPolicy>* parts : {&leads_.best, &leads_.safest}) {
+      for (std::size_t j = 0; !trusts_columns && j < parts->size(); ++j) {
+        least.columns.push_back(at_least(measure_averages(
+            problem_, to_policy(*problem_.model, (*parts)[j].choices), job_.options.budget)));
+      }
+      if (!least.columns.empty()) sure = solve_master(least);
+      if (sure || trusts_columns) break;
+    }
+    lower_bound_ = sure ? std::optional(nearest_double(sure->value)) : std::nullopt;
+  }
+
   /// Without the room that was left for rounding.
   std::vector<Rational> true_floors() {
     return floors().replace_bounds ? floors().least : std::vector<Rational>(floors().least.size());
@@ -130,14 +192,8 @@ class Attempt {
   /// For a policy that is no mixture of the columns. It joins them to give the lower bound.
   Outcome judge_guess(const Policy& policy, const std::string& method) {
     const std::vector<Average> averages = measure_averages(problem_, policy, job_.options.budget);
-    std::vector<Rational> least;
-    for (std::size_t g = 0; g < averages.size(); ++g) {
-      least.push_back(to_rational(averages[g].excess) /
-                          convert<Rational>(columns_.numbers().units[g]) -
-                      to_rational(averages[g].error) / columns_.numbers().unit_size(g));
-    }
-    const std::optional<MasterSolution> sure = columns_.surely_reached(true_floors(), {least});
-    lower_bound_ = sure ? std::optional(nearest_double(sure->value)) : std::nullopt;
+    witnesses_.push_back(at_least(averages));
+    find_lower_bound();
     Outcome outcome = judge(averages, method);
     // Column generation is still to come, and may do better than provisional.
     if (!outcome.doubt.empty()) return {.doubt = outcome.doubt};
@@ -152,10 +208,10 @@ class Attempt {
       const Rational unit = columns_.numbers().unit_size(k + 1);
       const double room = nearest_double(-floors().least[k] * unit);
       const Average& average = averages[k + 1];
-      const bool at_least = problem_.constraints[k].relation == Relation::at_least;
+      const bool is_floor = problem_.constraints[k].relation == Relation::at_least;
       evidence.relaxations.push_back(floors().replace_bounds ? room : 0);
       const double shortfall =
-          (at_least ? -average.excess : average.excess) - evidence.relaxations[k];
+          (is_floor ? -average.excess : average.excess) - evidence.relaxations[k];
       solution.constraint_values.push_back(average.value);
       solution.multipliers.push_back(nearest_double(prices_[k] / unit));
       evidence.at_stake +=
@@ -181,10 +237,14 @@ class Attempt {
   }
 
   std::string method_of_columns() {
-    std::string method = job_.options.method == SolveMethod::linear_program
-                             ? "linear program refined by column generation"
-                             : "column generation";
-    method += evaluator().has_iterated() ? ", BiCGSTAB" : ", GTH";
+    const std::string method = job_.options.method == SolveMethod::linear_program
+                                   ? "linear program refined by column generation"
+                                   : "column generation";
+    return method + linear_solver();
+  }
+
+  std::string linear_solver() {
+    std::string method = evaluator().has_iterated() ? ", BiCGSTAB" : ", GTH";
     if (std::is_same_v<S, Wide> || evaluator().has_widened()) method += ", wide exponent";
     if (std::is_same_v<S, Precise>) method += ", 160 digits";
     return method;
@@ -195,6 +255,8 @@ class Attempt {
   Leads& leads_;
   ColumnGeneration<S> columns_;
   std::optional<Floors> floors_;
+  /// The averages of policies that are no columns, each as low as its error allows.
+  std::vector<std::vector<Rational>> witnesses_;
   /// Of the strategy in hand: its multipliers, in the solver's units, and the bounds on the
   /// optimum.
   std::vector<Rational> prices_;

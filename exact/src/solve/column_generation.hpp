@@ -75,28 +75,63 @@ class ColumnGeneration {
     Priced result{0, convert<Rational>(priced.upper_bound),
                   add_column(std::move(priced.policy), priced.law)};
     result.is_new = policies_.size() > known;
-    for (std::size_t g = 0; g < weights.size(); ++g)
-      result.value += weights[g] * master_.columns[result.column][g];
+    result.value = value_at(weights, result.column);
     return result;
+  }
+
+  /// Adds the best policy without constraints. The search for the reward starts from it.
+  void add_richest_column() { richest_ = add_best_column({1}); }
+
+  /// `law` is the policy's long-run law. A policy that is a column already keeps its index.
+  std::size_t add_column(DeterministicPolicy policy, const std::vector<S>& law) {
+    const std::size_t index = std::ranges::find(policies_, policy) - policies_.begin();
+    if (index < policies_.size()) return index;
+    std::vector<Rational>& column = master_.columns.emplace_back();
+    std::vector<Rational>& sizes = sizes_.emplace_back();
+    for (const std::vector<S>& signal : numbers_.signals) {
+      CompensatedSum<S> sum;
+      S size = 0;
+      for (std::size_t state = 0; state < law.size(); ++state) {
+        const S term = law[state] * signal[policy[state]];
+        sum.add(term);
+        size += magnitude(term);
+      }
+      column.push_back(convert<Rational>(sum.value()));
+      sizes.push_back(convert<Rational>(size));
+    }
+    policies_.push_back(std::move(policy));
+    return index;
   }
 
   /// The largest least margin. `leads` are policies that are likely to be in it.
   BoundedMixture maximise_margin(const std::vector<WeightedPolicy>& leads) {
-    std::vector<Rational> weights(numbers_.signals.size(),
-                                  Rational(1) / numbers_.constraint_count());
-    weights[0] = 0;
     master_.floors.reset();
-    return generate(std::move(weights), kMarginLooseness * kPricingShare<S>, leads);
+    return generate(kMarginLooseness * kPricingShare<S>, leads);
   }
 
   /// The largest reward with every margin at its floor or above, which the columns so far must
   /// allow.
   BoundedMixture maximise_reward(const std::vector<Rational>& floors,
                                  const std::vector<WeightedPolicy>& leads) {
-    std::vector<Rational> weights(numbers_.signals.size());
-    weights[0] = 1;
     master_.floors = floors;
-    return generate(std::move(weights), kPricingShare<S>, leads);
+    return generate(kPricingShare<S>, leads);
+  }
+
+  /// Weights of the signals within this share of the best bound, for the reward when there are
+  /// `floors` and else for the least margin.
+  std::vector<Rational> rough_weights(const std::optional<std::vector<Rational>>& floors,
+                                      double gap) {
+    master_.floors = floors;
+    generate(kPricingShare<S>, {}, gap);
+    return centre_;
+  }
+
+  /// The best mixture of these policies, with no search for others.
+  MasterSolution mix(const std::vector<Rational>& floors,
+                     const std::vector<WeightedPolicy>& leads) {
+    master_.floors = floors;
+    add_leads(leads);
+    return exact_master();
   }
 
   /// A signal's average under a mixture of the columns, and the mean of its magnitude.
@@ -106,26 +141,26 @@ class ColumnGeneration {
   Rational mixed_size(const std::vector<Rational>& mixture, std::size_t g) const {
     return weighted_sum(mixture, sizes_, g);
   }
+  Rational lagrangian_size(const MasterSolution& mixture) const {
+    Rational size = mixed_size(mixture.variables, 0);
+    for (std::size_t k = 0; k < mixture.multipliers.size(); ++k)
+      size += mixture.multipliers[k] * mixed_size(mixture.variables, k + 1);
+    return size;
+  }
   /// The rounding that an average of this size may carry.
   Rational error_of(const Rational& size) const {
     if (kIsExact<S>) return 0;
     const double share = elimination_roundings(numbers_.model()) * kRoundoff<S> +
-                         (evaluator_.has_iterated() ? kKrylovResidual : 0);
+                         (evaluator_.has_iterated() ? kIteratedLawShare : 0);
     // A mass that was found in Wide may have underflowed since.
     return size * to_rational(share) + (evaluator_.has_widened() ? Rational(DBL_MIN) : Rational());
   }
 
-  /// The best mixture that reaches the floors whatever the columns' rounding, with each counted at
-  /// its least. No optimum is below its value. The `others` are at their least already.
-  std::optional<MasterSolution> surely_reached(
-      std::vector<Rational> floors, const std::vector<std::vector<Rational>>& others = {}) const {
-    MasterProblem least{master_.columns, std::move(floors)};
-    for (std::size_t j = 0; j < sizes_.size(); ++j) {
-      for (std::size_t g = 0; g < sizes_[j].size(); ++g)
-        least.columns[j][g] -= error_of(sizes_[j][g]);
-    }
-    least.columns.insert(least.columns.end(), others.begin(), others.end());
-    return solve_master(least);
+  /// A column with each average as low as its rounding allows.
+  std::vector<Rational> at_least(std::size_t column) const {
+    std::vector<Rational> least = master_.columns[column];
+    for (std::size_t g = 0; g < least.size(); ++g) least[g] -= error_of(sizes_[column][g]);
+    return least;
   }
 
   std::vector<WeightedPolicy> parts_of(const std::vector<Rational>& mixture) const {
@@ -177,26 +212,6 @@ class ColumnGeneration {
     return pricer_.price(reward, share, slack);
   }
 
-  std::size_t add_column(DeterministicPolicy policy, const std::vector<S>& law) {
-    const std::size_t index = std::ranges::find(policies_, policy) - policies_.begin();
-    if (index < policies_.size()) return index;
-    std::vector<Rational>& column = master_.columns.emplace_back();
-    std::vector<Rational>& sizes = sizes_.emplace_back();
-    for (const std::vector<S>& signal : numbers_.signals) {
-      CompensatedSum<S> sum;
-      S size = 0;
-      for (std::size_t state = 0; state < law.size(); ++state) {
-        const S term = law[state] * signal[policy[state]];
-        sum.add(term);
-        size += magnitude(term);
-      }
-      column.push_back(convert<Rational>(sum.value()));
-      sizes.push_back(convert<Rational>(size));
-    }
-    policies_.push_back(std::move(policy));
-    return index;
-  }
-
   void add_leads(const std::vector<WeightedPolicy>& leads) {
     for (const WeightedPolicy& lead : leads) {
       report();
@@ -213,14 +228,48 @@ class ColumnGeneration {
     return relief;
   }
 
+  Rational value_at(const std::vector<Rational>& weights, std::size_t column) const {
+    return std::inner_product(weights.begin(), weights.end(), master_.columns[column].begin(),
+                              Rational());
+  }
+
+  /// A rough master's multipliers of the margins sum to 1 only roughly.
+  Rational bound_at(const std::vector<Rational>& weights, const Priced& priced) const {
+    return master_.floors
+               ? Rational(priced.upper_bound - relief_of(weights))
+               : priced.upper_bound / std::accumulate(weights.begin(), weights.end(), Rational());
+  }
+
   MasterSolution exact_master() const {
     std::optional<MasterSolution> solution = solve_master(master_);
     if (!solution) throw NumericalError("no mixture of the policies found meets the bounds");
     return std::move(*solution);
   }
 
-  BoundedMixture generate(std::vector<Rational> weights, double share,
-                          const std::vector<WeightedPolicy>& leads) {
+  std::vector<Rational> first_weights() const {
+    std::vector<Rational> weights(
+        numbers_.signals.size(),
+        master_.floors ? Rational() : Rational(1) / numbers_.constraint_count());
+    weights[0] = master_.floors ? 1 : 0;
+    return weights;
+  }
+
+  /// Wentges's smoothing. With many constraints the master's multipliers swing from round to round,
+  /// and pricing at them finds policies far from any that the optimum uses.
+  std::vector<Rational> smoothed(std::vector<Rational> weights) const {
+    for (std::size_t g = 1; g < weights.size(); ++g) {
+      weights[g] = to_rational(kSmoothing * nearest_double(centre_[g]) +
+                               (1 - kSmoothing) * nearest_double(weights[g]));
+    }
+    return weights;
+  }
+
+  /// It may stop at a gap of `enough` of the size.
+  BoundedMixture generate(double share, const std::vector<WeightedPolicy>& leads,
+                          double enough = 0) {
+    std::vector<Rational> weights = first_weights();
+    const bool has_many = numbers_.constraint_count() > kMostExactlyMixed;
+    bool may_smooth = true;
     // With a single signal in play there is nothing to mix, and one pricing settles it.
     const bool single = numbers_.constraint_count() == (master_.floors ? 0 : 1);
     std::optional<MasterSolution> master;
@@ -236,31 +285,37 @@ class ColumnGeneration {
           size += weights[g] * mixed_size(master->variables, g);
       }
       const Rational gap = master && bound ? *bound - master->value : Rational();
+      if (master && bound && enough > 0 && gap <= size * to_rational(enough))
+        return {*master, *bound};
+      const bool is_smoothed = has_many && loose && master && may_smooth;
+      const std::vector<Rational> asked = is_smoothed ? smoothed(weights) : weights;
       const Priced priced =
-          add_best_column(weights, share, loose ? gap * to_rational(kLoosePricing) : Rational());
-      // GLPK's multipliers of the margins sum to 1 only roughly.
-      const Rational total = master_.floors
-                                 ? Rational(1)
-                                 : std::accumulate(weights.begin(), weights.end(), Rational());
-      const Rational relief = relief_of(weights);
-      if (const Rational found = (priced.upper_bound - relief) / total; !bound || found < *bound) {
+          !master && richest_ && master_.floors
+              ? *richest_
+              : add_best_column(asked, share,
+                                loose ? gap * to_rational(kLoosePricing) : Rational());
+      if (const Rational found = bound_at(asked, priced); !bound || found < *bound) {
         bound = found;
+        centre_ = asked;
         idle = 0;
       }
       if (single) return {exact_master(), *bound};
 
+      const double noise = std::max(share, evaluator_.has_iterated() ? kIteratedLawShare : 0);
+      const bool is_useless =
+          master && (!priced.is_new || value_at(weights, priced.column) - relief_of(weights) <=
+                                           master->value + size * to_rational(noise));
       const bool stalled =
-          master && (!priced.is_new || idle >= kIdleRounds * weights.size() ||
-                     priced.value - relief <= master->value + size * to_rational(share));
-      if (stalled && !loose) {
+          (is_useless && !is_smoothed) || (master && idle >= kIdleRounds * weights.size());
+      may_smooth = !is_useless;
+      if (stalled && (!loose || enough > 0)) {
         master->variables.resize(policies_.size());
         return {std::move(*master), *bound};
       }
       loose =
           loose && !stalled && (!master || *bound - master->value > size * to_rational(kLooseGap));
-      std::optional<MasterSolution> next = loose && numbers_.constraint_count() > kMostExactlyMixed
-                                               ? solve_master_roughly(master_)
-                                               : std::nullopt;
+      std::optional<MasterSolution> next =
+          loose && has_many ? solve_master_roughly(master_) : std::nullopt;
       if (!next) next = exact_master();
       if (master && next->value > master->value) idle = 0;
       master = std::move(next);
@@ -291,6 +346,9 @@ class ColumnGeneration {
   double penalty_ceiling_ = kPenaltyCeiling;
   std::vector<DeterministicPolicy> policies_;
   MasterProblem master_;
+  std::optional<Priced> richest_;
+  /// The weights that gave the best bound.
+  std::vector<Rational> centre_;
   /// For each column, the mean magnitude of each signal.
   std::vector<std::vector<Rational>> sizes_;
   std::size_t evaluations_ = 0;

@@ -5,6 +5,7 @@
 #include "chain/graph.hpp"
 #include "solve/tolerances.hpp"
 #include "unichain/model/model_builder.hpp"
+#include "unichain/model/scaling.hpp"
 #include "unichain/support/errors.hpp"
 
 namespace unichain {
@@ -53,9 +54,10 @@ Core restricted_to(const Problem& whole, const std::vector<std::size_t>& states)
 std::optional<CoreGuess> guess_from(const Problem& whole, const Core& core, const Budget& budget,
                                     const Control& control) {
   try {
-    const Solution solution = solve(core.problem, {.budget = budget}, control);
+    const Solution solution =
+        solve(core.problem, {.method = SolveMethod::column_generation, .budget = budget}, control);
     const std::vector<double> occupancy = occupancy_of(core.problem, solution, budget);
-    CoreGuess guess{std::vector<double>(whole.model->choice_count()), solution.multipliers};
+    CoreGuess guess{std::vector<double>(whole.model->choice_count()), {}, solution.multipliers};
     for (std::size_t choice = 0; choice < occupancy.size(); ++choice) {
       if (occupancy[choice] < kEdgeOccupancy) continue;
       if (core.is_cut[choice]) return std::nullopt;
@@ -69,6 +71,16 @@ std::optional<CoreGuess> guess_from(const Problem& whole, const Core& core, cons
   }
 }
 
+/// It is false when there are none.
+bool tighten_bounds(Problem& problem) {
+  for (Constraint& constraint : problem.constraints) {
+    const Range range = range_of(constraint.signal.values);
+    const double step = kSaferShare * (range.high - range.low);
+    constraint.bound += constraint.relation == Relation::at_least ? step : -step;
+  }
+  return !problem.constraints.empty();
+}
+
 }  // namespace
 
 std::optional<CoreGuess> solve_on_core(const Problem& problem, std::span<const double> law,
@@ -78,9 +90,15 @@ std::optional<CoreGuess> solve_on_core(const Problem& problem, std::span<const d
     for (std::size_t state = 0; state < law.size(); ++state) {
       if (law[state] > least_mass) states.push_back(state);
     }
-    if (2 * states.size() > law.size()) break;
-    if (auto guess = guess_from(problem, restricted_to(problem, states), budget, control))
-      return guess;
+    if (static_cast<double>(states.size()) > kMostLikelyShare * static_cast<double>(law.size()))
+      break;
+    Core core = restricted_to(problem, states);
+    std::optional<CoreGuess> guess = guess_from(problem, core, budget, control);
+    if (!guess) continue;
+    if (!tighten_bounds(core.problem)) return guess;
+    if (std::optional<CoreGuess> safer = guess_from(problem, core, budget, control))
+      guess->safer_occupancy = std::move(safer->occupancy);
+    return guess;
   }
   return std::nullopt;
 }

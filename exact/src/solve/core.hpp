@@ -12,6 +12,8 @@ namespace unichain {
 struct CoreGuess {
   /// By choice of the whole model.
   std::vector<double> occupancy;
+  /// The same with slightly stricter bounds; empty when those cannot be met.
+  std::vector<double> safer_occupancy;
   /// In the user's units.
   std::vector<double> multipliers;
 };

@@ -1,6 +1,7 @@
 #include "solve/end_components.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace unichain {
 namespace {
@@ -116,6 +117,44 @@ void route_to(const Model& model, const Graph& predecessors, const std::vector<b
       admit(kept++, false);
     } else {
       admit(changed++, true);
+    }
+  }
+}
+
+Distances distances_to(const Model& model, const Graph& predecessors,
+                       const std::vector<bool>* allowed, const std::vector<std::size_t>& targets) {
+  Distances found{{targets.begin(), targets.end()},
+                  std::vector<std::uint32_t>(model.state_count(), kNone)};
+  for (const std::size_t target : targets) found.steps[target] = 0;
+  for (std::size_t done = 0; done < found.order.size(); ++done) {
+    const std::uint32_t next = found.order[done];
+    for (const std::uint32_t choice : predecessors[next]) {
+      const auto state = static_cast<std::uint32_t>(model.state_of(choice));
+      if (found.steps[state] != kNone || (allowed != nullptr && !(*allowed)[choice])) continue;
+      found.steps[state] = found.steps[next] + 1;
+      found.order.push_back(state);
+    }
+  }
+  return found;
+}
+
+void steer_to(const Model& model, const Graph& predecessors, const std::vector<bool>& allowed,
+              const std::vector<std::size_t>& targets, DeterministicPolicy& policy) {
+  const std::vector<std::uint32_t> steps =
+      distances_to(model, predecessors, &allowed, targets).steps;
+  for (std::size_t state = 0; state < policy.size(); ++state) {
+    if (steps[state] == 0 || steps[state] == kNone) continue;
+    double least = INFINITY;
+    for (const std::size_t choice : model.choices(state)) {
+      double drift = 0;
+      bool comes_nearer = false;
+      for (const Transition& to : model.transitions(choice)) {
+        drift += to.probability * (static_cast<double>(steps[to.next]) - steps[state]);
+        comes_nearer = comes_nearer || steps[to.next] < steps[state];
+      }
+      if (!allowed[choice] || !comes_nearer || drift >= least) continue;
+      least = drift;
+      policy[state] = choice;
     }
   }
 }

@@ -15,6 +15,27 @@ struct EndComponents {
   std::vector<bool> internal;
 };
 
+/// The value of each state's choice.
+template <class S>
+std::vector<S> taken_by(const DeterministicPolicy& policy, const std::vector<S>& by_choice) {
+  std::vector<S> values;
+  values.reserve(policy.size());
+  for (const std::size_t choice : policy) values.push_back(by_choice[choice]);
+  return values;
+}
+
+/// For each component, its state of the highest value.
+template <class S>
+std::vector<std::size_t> peaks_of(const EndComponents& components, const std::vector<S>& values) {
+  std::vector<std::size_t> peaks(components.states.count, kNone);
+  for (std::size_t state = 0; state < components.states.of.size(); ++state) {
+    if (components.states.of[state] == kNone) continue;
+    std::size_t& peak = peaks[components.states.of[state]];
+    if (peak == kNone || values[state] > values[peak]) peak = state;
+  }
+  return peaks;
+}
+
 DeterministicPolicy first_choices(const Model& model);
 /// Steps through the deterministic policies from first_choices(). It is false after the last.
 bool next_policy(const Model& model, DeterministicPolicy& policy);
@@ -28,6 +49,21 @@ EndComponents end_components(const Model& model, std::vector<bool> allowed);
 /// Changes the policy, as little as a search can, so that every state with a path of `allowed`
 /// choices to a target takes one. The targets keep their choices.
 void route_to(const Model& model, const Graph& predecessors, const std::vector<bool>& allowed,
+              const std::vector<std::size_t>& targets, DeterministicPolicy& policy);
+
+/// States by their least number of steps to a target, from the targets on.
+struct Distances {
+  std::vector<std::uint32_t> order;
+  /// By state; kNone where there is no path.
+  std::vector<std::uint32_t> steps;
+};
+/// A null `allowed` allows every choice.
+Distances distances_to(const Model& model, const Graph& predecessors,
+                       const std::vector<bool>* allowed, const std::vector<std::size_t>& targets);
+
+/// As route_to(), but each state takes the choice that comes nearest on average. A path that only
+/// exists may take exponentially long to follow.
+void steer_to(const Model& model, const Graph& predecessors, const std::vector<bool>& allowed,
               const std::vector<std::size_t>& targets, DeterministicPolicy& policy);
 
 }  // namespace unichain

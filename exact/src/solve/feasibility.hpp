@@ -97,4 +97,32 @@ Floors find_floors(const SolveJob& job, ColumnGeneration<S>& columns, Leads& lea
   return floors;
 }
 
+/// The same from a guess at the safest policy, with its multipliers and its measured averages.
+/// Nothing unless the bounds are clearly within reach or clearly out of it.
+template <class S>
+std::optional<Floors> floors_of_guess(const SolveJob& job, ColumnGeneration<S>& columns,
+                                      const std::vector<double>& multipliers,
+                                      const std::vector<Average>& averages) {
+  std::vector<Rational> weights = convert_all<Rational>(multipliers);
+  weights.insert(weights.begin(), 0);
+  const Rational total = std::accumulate(weights.begin(), weights.end(), Rational());
+  if (total == 0) return std::nullopt;
+  const double bound = nearest_double(columns.add_best_column(weights).upper_bound / total);
+  double least = INFINITY;
+  double error = 0;
+  double tolerance = 0;
+  for (std::size_t g = 1; g < averages.size(); ++g) {
+    const auto unit = static_cast<double>(columns.numbers().units[g]);
+    least = std::min(least, averages[g].excess / unit);
+    error = std::max(error, averages[g].error / std::abs(unit));
+    tolerance =
+        std::max(tolerance, margin_tolerance(job.problem.constraints[g - 1].bound / unit, 1));
+  }
+  if (bound < -2 * tolerance && !job.relax_if_infeasible)
+    refuse_as_infeasible(job.problem, columns);
+  if (!(least > 2 * error && bound - least <= kGapTolerance)) return std::nullopt;
+  return Floors{.least = std::vector<Rational>(multipliers.size()),
+                .slater_margin = to_rational(least)};
+}
+
 }  // namespace unichain

@@ -35,87 +35,69 @@ class Improver {
     return policy;
   }
 
-  /// Returns the states that switched.
-  std::vector<std::size_t> improve(const std::vector<S>& reward, const std::vector<S>& bias,
-                                   const S& tolerance, DeterministicPolicy& policy) const {
-    std::vector<std::size_t> switched;
+  /// Returns whether any state switched.
+  bool improve(const std::vector<S>& reward, const std::vector<S>& bias, const S& tolerance,
+               DeterministicPolicy& policy) const {
+    bool switched = false;
     for (std::size_t state = 0; state < policy.size(); ++state) {
-      if (improve_at(reward, bias, tolerance, state, policy[state])) switched.push_back(state);
+      const std::size_t present = policy[state];
+      if (allows(present)) improve_at(reward, bias, tolerance, state, policy[state]);
+      switched = switched || policy[state] != present;
     }
     return switched;
   }
 
-  /// Value-iteration sweeps, costing about the `passes` of an evaluation, carry improvements
-  /// further than one greedy step.
-  void look_ahead(const std::vector<S>& reward, std::vector<S> values, const S& tolerance,
-                  double passes, DeterministicPolicy& policy) const {
-    constexpr std::size_t kFewestSweeps = 4;
-    constexpr double kMostSweeps = 100;
-    constexpr std::size_t kFewestStates = 250;
-    const double per_state =
-        static_cast<double>(model_.choice_count()) / static_cast<double>(policy.size());
-    const auto sweeps = static_cast<std::size_t>(std::min(kMostSweeps, passes / per_state));
-    if (sweeps < kFewestSweeps || policy.size() < kFewestStates) return;
-    std::vector<S> next(values.size());
-    for (std::size_t sweep = 0; sweep < sweeps; ++sweep) {
-      for (std::size_t state = 0; state < values.size(); ++state) {
-        const IndexRange choices = model_.choices(state);
-        for (const std::size_t choice : choices) {
-          S value = reward[choice];
-          for (const Transition& to : model_.transitions(choice))
-            value += dynamics_.chance(to) * values[to.next];
-          next[state] = choice == choices.first ? value : std::max(next[state], value);
-        }
-      }
-      values.swap(next);
-    }
-    improve(reward, values, tolerance, policy);
-  }
-
-  /// Carries an improvement backwards from the states that `switched`, raising each one's bias as
-  /// it goes. In a corridor, one round then does the work of many.
-  void spread(const std::vector<S>& reward, const std::vector<S>& gains, std::vector<S> bias,
-              const S& tolerance, std::vector<std::size_t> switched, DeterministicPolicy& policy) {
-    std::vector<bool> is_listed(policy.size());
-    for (const std::size_t state : switched) is_listed[state] = true;
-    for (std::size_t i = 0; i < switched.size(); ++i) {
-      const std::size_t state = switched[i];
-      improve_at(reward, bias, tolerance, state, policy[state]);
-      S onward = reward[policy[state]] - gains[state];
-      S leaving = 0;
-      for (const Transition& to : model_.transitions(policy[state])) {
-        if (to.next == state) continue;
-        onward += dynamics_.chance(to) * bias[to.next];
-        leaving += dynamics_.chance(to);
-      }
-      if (leaving > S(0)) bias[state] = std::max(bias[state], onward / leaving);
-      for (const std::uint32_t choice : predecessors()[state]) {
-        const std::size_t earlier = model_.state_of(choice);
-        if (is_listed[earlier] || !allows(choice)) continue;
-        is_listed[earlier] = true;
-        switched.push_back(earlier);
+  /// Gauss-Seidel sweeps, which raise each state's bias as they go, outwards from the `peaks` and
+  /// back. In a corridor, one sweep does the work of as many rounds as there are states.
+  void sweep(const std::vector<S>& reward, const std::vector<S>& gains, std::vector<S>& bias,
+             const S& tolerance, const std::vector<std::size_t>& peaks, std::size_t most_sweeps,
+             DeterministicPolicy& policy) {
+    order_from(peaks);
+    // It ends once a sweep in each direction has switched nothing.
+    for (std::size_t pass = 0, end = 2; pass < std::min(most_sweeps, end); ++pass) {
+      for (std::size_t i = 0; i < order_.size(); ++i) {
+        const std::size_t state = order_[pass % 2 == 0 ? i : order_.size() - 1 - i];
+        const std::size_t present = policy[state];
+        const S rise = improve_at(reward, bias, tolerance, state, policy[state]) - gains[state];
+        if (policy[state] != present) end = pass + 3;
+        S leaving = 0;
+        for (const Transition& to : model_.transitions(policy[state]))
+          leaving += to.next == state ? S(0) : dynamics_.chance(to);
+        if (rise > S(0)) bias[state] += leaving > S(0) ? rise / leaving : rise;
       }
     }
   }
 
  private:
-  /// Switches only where the advantage is above what rounding could fake.
-  [[gnu::always_inline]] bool improve_at(const std::vector<S>& reward, const std::vector<S>& bias,
-                                         const S& tolerance, std::size_t state,
-                                         std::size_t& taken) const {
+  /// Where every state is this near, the states' own order does as well, and suits the cache.
+  static constexpr std::uint32_t kShallow = 30;
+
+  void order_from(const std::vector<std::size_t>& peaks) {
+    if (is_shallow_ || peaks == peaks_) return;
+    Distances distances = distances_to(model_, predecessors(), allowed_, peaks_ = peaks);
+    order_ = std::move(distances.order);
+    is_shallow_ = distances.steps[order_.back()] <= kShallow + order_.size() / 10'000;
+    if (is_shallow_) std::ranges::sort(order_);
+  }
+
+  /// Switches only where the advantage is above what rounding could fake. Returns the reward and
+  /// the expected change of the bias under the choice that it leaves.
+  [[gnu::always_inline]] S improve_at(const std::vector<S>& reward, const std::vector<S>& bias,
+                                      const S& tolerance, std::size_t state,
+                                      std::size_t& taken) const {
     const std::size_t present = taken;
-    if (!allows(present)) return false;
-    S best = reward[present] + expected_change(dynamics_, present, bias) + tolerance / S(2);
+    S best = reward[present] + expected_change(dynamics_, present, bias);
+    S to_beat = best + tolerance / S(2);
     for (const std::size_t choice : model_.choices(state)) {
       if (choice == present || !allows(choice)) continue;
       const S value = reward[choice] + expected_change(dynamics_, choice, bias);
-      if (!(value > best) ||
-          !(value > best + noise(reward, choice, bias) + noise(reward, present, bias)))
+      if (!(value > to_beat) ||
+          !(value > to_beat + noise(reward, choice, bias) + noise(reward, present, bias)))
         continue;
-      best = value;
+      best = to_beat = value;
       taken = choice;
     }
-    return taken != present;
+    return best;
   }
 
   S noise(const std::vector<S>& reward, std::size_t choice, const std::vector<S>& bias) const {
@@ -133,6 +115,10 @@ class Improver {
   const Model& model_;
   const std::vector<bool>* allowed_;
   Graph predecessors_;
+  /// The states that have an allowed choice, by their distance from the peaks.
+  std::vector<std::uint32_t> order_;
+  std::vector<std::size_t> peaks_;
+  bool is_shallow_ = false;
 };
 
 }  // namespace unichain

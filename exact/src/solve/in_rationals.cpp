@@ -61,7 +61,9 @@ Solution solve_in_rationals(const SolveJob& job, const RationalProblem& exact, L
     return attains;
   };
   Solution solution{.method = "column generation, GTH, rationals"};
-  if (!StationaryForm<Rational>(columns).find(mixture, job.components.states.count == 1, accept))
+  StationaryForm<Rational> form(columns);
+  if (!form.find(mixture.master, accept) &&
+      !(job.components.states.count == 1 && form.find_connected(mixture, accept)))
     solution.stationary_optimum =
         search_supports(numbers, floors.least, mixture.master.value, accept, job.control);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "chain/scalars.hpp"
-#include "solve/glpk.hpp"
+#include "solve/margin_program.hpp"
 
 namespace unichain {
 namespace {
@@ -35,28 +35,24 @@ std::optional<MasterSolution> solve_master(const MasterProblem& master) {
 }
 
 std::optional<MasterSolution> solve_master_roughly(const MasterProblem& master) {
-  const RationalProgram exact = master_program(master);
-  LinearProgram program{.variables = SparseRows(exact.floors.size() + 1),
-                        .right_sides = convert_all<double>(exact.floors),
-                        .equalities = 1};
-  program.right_sides.insert(program.right_sides.begin(), 1);
   const auto rough = [](const Rational& value) { return mpq_get_d(value.backend().data()); };
-  double unit = 0;
-  for (const std::vector<Rational>& column : exact.columns) {
-    unit = std::max(unit, std::abs(program.objective.emplace_back(rough(column[0]))));
-    for (std::size_t row = 1; row < column.size(); ++row)
-      program.variables.add(row - 1, rough(column[row]));
-    program.variables.end_row();
+  // The variables are the weights of all columns but the last, which has the rest.
+  const std::size_t lines = master.columns[0].size();
+  const std::size_t others = master.columns.size() - 1;
+  MarginProgram program(lines - 1, 1, others);
+  for (std::size_t g = 0; g < lines; ++g) {
+    const double last = rough(master.columns.back()[g]);
+    program.constant(g) = last - (g > 0 && master.floors ? rough((*master.floors)[g - 1]) : 0);
+    for (std::size_t j = 0; j < others; ++j)
+      program.slopes(g)[j] = rough(master.columns[j][g]) - last;
   }
-  if (unit == 0) unit = 1;
-  for (double& value : program.objective) value /= unit;
-  std::optional<LinearSolution> solution = solve_with_glpk(program);
-  if (!solution) return std::nullopt;
-  solution->variables.resize(master.columns.size());
-  for (double& multiplier : solution->multipliers) multiplier = std::max(0.0, multiplier * unit);
-  return MasterSolution{to_rational(solution->value * unit),
-                        convert_all<Rational>(solution->variables),
-                        convert_all<Rational>(solution->multipliers)};
+  program.constant(lines) = 1;
+  std::ranges::fill(program.slopes(lines), -1);
+  std::optional<MarginProgram::Optimum> optimum = program.solve(master.floors.has_value());
+  if (!optimum || optimum->is_of_reward != master.floors.has_value()) return std::nullopt;
+  for (double& weight : optimum->values) weight = std::max(weight, 0.0);
+  return MasterSolution{to_rational(optimum->value), convert_all<Rational>(optimum->values),
+                        convert_all<Rational>(optimum->multipliers)};
 }
 
 }  // namespace unichain

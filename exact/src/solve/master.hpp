@@ -21,7 +21,7 @@ using MasterSolution = RationalOptimum;
 
 /// Without rounding. Nothing when no mixture reaches the floors.
 std::optional<MasterSolution> solve_master(const MasterProblem& master);
-/// Good to GLPK's tolerance, and quicker with many constraints. Nothing when GLPK fails.
+/// In doubles, which is quicker with many constraints. Nothing also when rounding is in the way.
 std::optional<MasterSolution> solve_master_roughly(const MasterProblem& master);
 
 }  // namespace unichain

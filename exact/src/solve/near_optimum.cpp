@@ -1,88 +1,97 @@
 #include "solve/near_optimum.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "chain/evaluator.hpp"
 #include "solve/numbers.hpp"
+#include "solve/tolerances.hpp"
+#include "solve/tour.hpp"
 #include "unichain/exact/chain.hpp"
 
 namespace unichain {
 namespace {
 
-/// A long-run frequency of each choice, with the averages that it gives.
-struct Occupancy {
-  std::vector<Wide> flows;
-  std::vector<Wide> averages;
+/// A little of a tour joins the optimum's classes into one, and a little more of the safest mixture
+/// makes up for what that costs in the margins.
+template <class S>
+class Blender {
+ public:
+  explicit Blender(const SolveJob& job)
+      : job_(job),
+        model_(*job.problem.model),
+        numbers_(job.problem, nullptr),
+        evaluator_(job.options.budget, true) {}
+
+  Policy blend(const std::vector<WeightedPolicy>& optimum,
+               const std::vector<WeightedPolicy>& safest, double gap) {
+    const std::vector<S> best = flows_of(optimum);
+    const std::vector<S> safe = flows_of(safest);
+    const std::vector<S> tour =
+        tour_frequencies(numbers_.dynamics, job_.components.internal, stops_, evaluator_);
+    S tour_share = stops_.size() > 1 ? 1 : 0;
+    for (std::size_t g = 1; g < numbers_.signals.size(); ++g) {
+      if (const S margin = average(tour, g); margin < S(0))
+        tour_share = std::min(tour_share, average(safe, g) / (S(-2) * margin));
+    }
+    const S loss = magnitude(average(best, 0) - average(safe, 0)) +
+                   tour_share * magnitude(average(best, 0) - average(tour, 0));
+    constexpr double kLargestShare = 0.25;
+    constexpr double kSpentGap = 0.9;
+    const S safe_share =
+        loss * kLargestShare <= S(kSpentGap * gap) ? S(kLargestShare) : S(kSpentGap * gap) / loss;
+    tour_share *= safe_share;
+    std::vector<S> flows(best.size());
+    for (std::size_t choice = 0; choice < flows.size(); ++choice) {
+      flows[choice] = (S(1) - safe_share - tour_share) * best[choice] + safe_share * safe[choice] +
+                      tour_share * tour[choice];
+    }
+    return policy_of(flows, optimum[0].choices);
+  }
+
+ private:
+  std::vector<S> flows_of(const std::vector<WeightedPolicy>& mixture) {
+    std::vector<S> flows(model_.choice_count());
+    for (const WeightedPolicy& part : mixture) {
+      evaluator_.set_chain(
+          chain_of<S>(numbers_.dynamics, part.choices, [](std::size_t) { return true; }));
+      const std::vector<S> law = evaluator_.long_run_law(numbers_.initial);
+      add_stops(evaluator_.classes(), law, stops_);
+      for (std::size_t state = 0; state < law.size(); ++state)
+        flows[part.choices[state]] += S(part.probability) * law[state];
+    }
+    return flows;
+  }
+
+  S average(const std::vector<S>& flows, std::size_t g) const {
+    return std::inner_product(flows.begin(), flows.end(), numbers_.signals[g].begin(), S(0));
+  }
+
+  /// A state without flow is led to the first stop.
+  Policy policy_of(const std::vector<S>& flows, DeterministicPolicy elsewhere) const {
+    steer_to(model_, predecessor_choices(model_), job_.components.internal, {stops_[0]}, elsewhere);
+    Policy policy = to_policy(model_, elsewhere);
+    for (std::size_t state = 0; state < model_.state_count(); ++state) {
+      S total = 0;
+      for (const std::size_t choice : model_.choices(state)) total += flows[choice];
+      if (total == S(0)) continue;
+      for (const std::size_t choice : model_.choices(state))
+        policy[choice] = static_cast<double>(flows[choice] / total);
+    }
+    return policy;
+  }
+
+  const SolveJob& job_;
+  const Model& model_;
+  Numbers<S> numbers_;
+  Evaluator<S> evaluator_;
+  std::vector<std::size_t> stops_;
 };
 
-Occupancy occupancy_under(const Numbers<Wide>& numbers,
-                          const std::vector<std::pair<double, Policy>>& parts,
-                          const Budget& budget) {
-  const Model& model = numbers.model();
-  Occupancy occupancy{std::vector<Wide>(model.choice_count()),
-                      std::vector<Wide>(numbers.signals.size())};
-  Evaluator<Wide> evaluator(budget, false);
-  for (const auto& [weight, policy] : parts) {
-    evaluator.set_chain(chain_of<Wide>(numbers.dynamics, policy));
-    const std::vector<Wide> law = evaluator.long_run_law(numbers.initial);
-    for (std::size_t choice = 0; choice < policy.size(); ++choice) {
-      const Wide flow = Wide(weight) * law[model.state_of(choice)] * policy[choice];
-      occupancy.flows[choice] += flow;
-      for (std::size_t g = 0; g < numbers.signals.size(); ++g)
-        occupancy.averages[g] += flow * numbers.signals[g][choice];
-    }
-  }
-  return occupancy;
-}
-
-}  // namespace
-
-// A little of the uniform policy's occupancy joins the optimum's classes into one, and a little
-// more of the safest mixture's makes up for what that costs in the margins.
-std::optional<NearOptimum> near_optimum(const SolveJob& job, const Solution& solution,
-                                        const std::vector<WeightedPolicy>& safest, double gap) {
+std::optional<NearOptimum> checked(const SolveJob& job, const Solution& solution,
+                                   const Policy& policy, double gap) {
   const Problem& problem = job.problem;
   const Model& model = *problem.model;
-  const Numbers<Wide> numbers(problem, nullptr);
-  const auto of_mixture = [&](const std::vector<WeightedPolicy>& mixture) {
-    std::vector<std::pair<double, Policy>> parts;
-    parts.reserve(mixture.size());
-    for (const WeightedPolicy& part : mixture)
-      parts.emplace_back(part.probability, to_policy(model, part.choices));
-    return occupancy_under(numbers, parts, job.options.budget);
-  };
-  const Occupancy best = of_mixture(solution.mixture);
-  const Occupancy safe = of_mixture(safest);
-  const Occupancy roaming =
-      occupancy_under(numbers, {{1, uniform_policy(model)}}, job.options.budget);
-
-  Wide roaming_share = 1;
-  for (std::size_t g = 1; g < best.averages.size(); ++g) {
-    if (roaming.averages[g] < Wide(0))
-      roaming_share = std::min(roaming_share, safe.averages[g] / (Wide(-2) * roaming.averages[g]));
-  }
-  const Wide loss = abs(best.averages[0] - safe.averages[0]) +
-                    roaming_share * abs(best.averages[0] - roaming.averages[0]);
-  constexpr double kLargestShare = 0.25;
-  constexpr double kSpentGap = 0.9;
-  const Wide safe_share = loss * kLargestShare <= Wide(kSpentGap * gap)
-                              ? Wide(kLargestShare)
-                              : Wide(kSpentGap * gap) / loss;
-  roaming_share *= safe_share;
-
-  Policy policy = uniform_policy(model);
-  for (std::size_t state = 0; state < model.state_count(); ++state) {
-    const auto flow = [&](std::size_t choice) {
-      return (Wide(1) - safe_share - roaming_share) * best.flows[choice] +
-             safe_share * safe.flows[choice] + roaming_share * roaming.flows[choice];
-    };
-    Wide total = 0;
-    for (const std::size_t choice : model.choices(state)) total += flow(choice);
-    if (total == Wide(0)) continue;
-    for (const std::size_t choice : model.choices(state))
-      policy[choice] = static_cast<double>(flow(choice) / total);
-  }
-
   const std::vector<JudgedAverage> averages = judged_averages(problem, policy, job.options.budget);
   NearOptimum near{
       policy, averages[0].value, {}, std::abs(averages[0].value - solution.optimal_reward)};
@@ -92,6 +101,21 @@ std::optional<NearOptimum> near_optimum(const SolveJob& job, const Solution& sol
   for (std::size_t g = 1; g < averages.size(); ++g)
     near.constraint_values.push_back(averages[g].value);
   return near;
+}
+
+}  // namespace
+
+std::optional<NearOptimum> near_optimum(const SolveJob& job, const Solution& solution,
+                                        const std::vector<WeightedPolicy>& safest, double gap) {
+  // Only doubles can iterate, and only Wide keeps every mass.
+  try {
+    if (counts_as_large<double>(*job.problem.model)) {
+      const Policy policy = Blender<double>(job).blend(solution.mixture, safest, gap);
+      if (std::optional<NearOptimum> near = checked(job, solution, policy, gap)) return near;
+    }
+  } catch (const RangeExceeded&) {
+  }
+  return checked(job, solution, Blender<Wide>(job).blend(solution.mixture, safest, gap), gap);
 }
 
 }  // namespace unichain

@@ -5,9 +5,11 @@
 #include <optional>
 #include <vector>
 
+#include "solve/gain_bounds.hpp"
 #include "solve/improvement.hpp"
 #include "solve/numbers.hpp"
 #include "solve/stopping.hpp"
+#include "solve/wells.hpp"
 
 namespace unichain {
 
@@ -21,8 +23,7 @@ struct PricedPolicy {
 };
 
 /// Solves the unconstrained problem for one reward after another, by policy iteration that starts
-/// from the last answer. For any h, no policy inside an end component earns more than the largest
-/// r + E[h(s′) − h(s)] over its choices, and that is the certificate.
+/// from the last answer.
 template <class S>
 class Pricer {
  public:
@@ -34,8 +35,11 @@ class Pricer {
         evaluator_(evaluator),
         on_round_(std::move(on_round)),
         // With one component the states outside it take part too, since they all lead into it.
-        improver_(numbers.dynamics, components.states.count > 1 ? &components.internal : nullptr) {
-    if (components.states.count > 1) stopping_.emplace(numbers.dynamics, components, budget);
+        improver_(numbers.dynamics, components.states.count > 1 ? &components.internal : nullptr),
+        wells_(components, budget, evaluator.may_iterate()),
+        a_state_of_(peaks_of(components, components.states.of)) {
+    if (components.states.count > 1)
+      stopping_.emplace(numbers.dynamics, components, budget, evaluator.may_iterate(), on_round_);
   }
 
   /// The next pricing starts from this policy, as far as it stays inside the components.
@@ -50,35 +54,11 @@ class Pricer {
   /// `slack`.
   PricedPolicy<S> price(const std::vector<S>& reward, double share, const S& slack) {
     if (policy_.empty()) policy_ = improver_.greedy(reward);
-    std::vector<S> bounds;
-    std::vector<bool> was_tried(reward.size());
-    for (std::size_t round = 0, idle = 0; idle < kIdleRounds; ++round, ++idle) {
-      on_round_();
-      for (const std::size_t choice : policy_) {
-        if (!was_tried[choice]) idle = 0;
-        was_tried[choice] = true;
-      }
-      PoissonSolution<S> solution = evaluate(reward);
-      const S tolerance = std::max(S(share) * solution.size, slack);
-      const std::vector<S> earlier = bounds;
-      const bool closed = tighten(reward, solution, tolerance, bounds);
-      // Without rounding, every round is an improvement.
-      if (kIsExact<S> || bounds != earlier) idle = 0;
-      bias_ = std::move(solution.bias);
-      if (closed) break;
-      const std::vector<std::size_t> switched =
-          improver_.improve(reward, bias_, tolerance, policy_);
-      if (switched.empty()) break;
-      if (round >= kRoundsBeforeSpreading && round % 2 == 0) {
-        improver_.spread(reward, solution.gains, bias_, tolerance, switched, policy_);
-      } else if (round < kRoundsWithSweeps && !stopping_ && !kIsExact<S>) {
-        improver_.look_ahead(reward, bias_, tolerance, evaluator_.passes(), policy_);
-      }
-      if (idle + 1 == kIdleRounds) set_chain(policy_, true);
-    }
+    const std::vector<S> bounds = iterate(reward, share, slack);
     PricedPolicy<S> priced{.policy = policy_, .upper_bound = bounds[0]};
     if (stopping_) {
-      priced.upper_bound = stopping_->solve(bounds, numbers_.initial);
+      priced.upper_bound =
+          stopping_->solve(bounds, numbers_.initial, slack, improver_.predecessors());
       stopping_->apply(improver_.predecessors(), priced.policy);
       set_chain(priced.policy, false);
     }
@@ -103,40 +83,104 @@ class Pricer {
   }
 
  private:
-  /// Sweeps pay early on. An iteration that is still going after a few rounds is usually moving
-  /// along a corridor, one state at a time.
-  static constexpr std::size_t kRoundsWithSweeps = 40;
-  static constexpr std::size_t kRoundsBeforeSpreading = 10;
-
-  void set_chain(const DeterministicPolicy& policy, bool allowed_only) {
-    SparseChain<S> chain;
-    chain.reserve(policy.size(), model_.transition_count() / model_.choice_count() * policy.size() +
-                                     policy.size());
-    for (const std::size_t choice : policy) {
-      if (!allowed_only || improver_.allows(choice)) {
-        for (const Transition& to : model_.transitions(choice))
-          chain.add(to.next, numbers_.dynamics.chance(to));
+  /// Returns a bound on the gain of each component.
+  std::vector<S> iterate(std::vector<S> reward, double share, const S& slack) {
+    std::vector<S> bounds;
+    std::vector<bool> was_tried(reward.size());
+    S accuracy = slack / S(kResidualsInTolerance);
+    S last_gap = 0;
+    S last_gain = 0;
+    std::size_t level_rounds = 0;
+    wells_.forget();
+    for (std::size_t round = 0, idle = 0; idle < kIdleRounds; ++round, ++idle) {
+      on_round_();
+      for (const std::size_t choice : policy_) {
+        if (!was_tried[choice]) idle = 0;
+        was_tried[choice] = true;
       }
-      chain.graph.end_node();
+      PoissonSolution<S> solution = evaluate_outside_wells(reward, accuracy);
+      const bool is_rough = solution.residual > S(0) && accuracy > slack;
+      const S tolerance =
+          std::max({S(share) * solution.size, slack, S(kResidualsInTolerance) * solution.residual});
+      const std::vector<S> earlier = bounds;
+      const S gap = tighten(reward, solution, bounds);
+      // Without rounding, every round is an improvement.
+      if (kIsExact<S> || bounds != earlier) idle = 0;
+      bias_ = std::move(solution.bias);
+      // On a large model, rounding makes some tied action look better in every round.
+      const bool is_noise = is_large() && round > 0 && S(2) * gap > last_gap &&
+                            gap <= S(share * kNoisyGap) * solution.size;
+      last_gap = gap;
+      const bool switched =
+          gap > tolerance && !is_noise && improver_.improve(reward, bias_, tolerance, policy_);
+      if (!switched && !is_rough) break;
+      accuracy = slack / S(kResidualsInTolerance);
+      if (switched && idle == 0) {
+        accuracy = std::max(accuracy, S(kRoughShare) * std::min(gap, solution.size));
+        sweep(reward, solution.gains, tolerance, round);
+      }
+      const bool is_level = magnitude(S(solution.gains[0] - last_gain)) <= tolerance;
+      last_gain = solution.gains[0];
+      level_rounds = is_level ? level_rounds + 1 : 0;
+      if (is_large() && level_rounds == kLevelRounds && gap > S(kWorthFavouring) * tolerance)
+        favour_peaks(std::max(slack / S(2), S(kFavourShare) * solution.size), reward);
+      if (idle + 1 == kIdleRounds) set_chain(policy_, true);
     }
-    evaluator_.set_chain(std::move(chain));
+    return bounds;
   }
 
-  std::vector<S> taken(const std::vector<S>& reward) const {
-    std::vector<S> values;
-    values.reserve(policy_.size());
-    for (const std::size_t choice : policy_) values.push_back(reward[choice]);
-    return values;
+  bool is_large() const { return counts_as_large<S>(model_); }
+
+  /// A second well with the same gain costs nothing to linger in, so policy iteration deepens it, a
+  /// state at a time, until rounding makes it the better one. A small bonus settles the tie, and
+  /// can only raise the bound.
+  void favour_peaks(const S& bonus, std::vector<S>& reward) const {
+    for (const std::size_t peak : peaks_of(components_, bias_)) {
+      for (const std::size_t choice : model_.choices(peak)) reward[choice] += bonus;
+    }
+  }
+
+  /// The sweeps may cost a part of what the evaluation did.
+  void sweep(const std::vector<S>& reward, const std::vector<S>& gains, const S& tolerance,
+             std::size_t round) {
+    if (!is_large() && round < kRoundsBeforeSweeps) return;
+    const auto each = static_cast<double>(model_.transition_count() + model_.choice_count());
+    const double sweeps =
+        is_large() ? std::clamp(kSweepShare * evaluator_.work() / each, 2.0, kMostSweeps) : 2;
+    std::vector<S> raised = bias_;
+    improver_.sweep(reward, gains, raised, tolerance, peaks_of(components_, bias_),
+                    static_cast<std::size_t>(sweeps), policy_);
+  }
+
+  PoissonSolution<S> evaluate_outside_wells(const std::vector<S>& reward, const S& accuracy) {
+    if (!is_large()) return evaluate(reward, accuracy);
+    try {
+      PoissonSolution<S> solution = evaluate(reward, accuracy);
+      if (!wells_.are_deep(taken_by(policy_, reward), solution.bias)) return solution;
+    } catch (const RangeExceeded&) {
+      // The biases of a well have overflowed.
+    }
+    steer_to(model_, improver_.predecessors(), components_.internal,
+             wells_.best(evaluator_.chain(), taken_by(policy_, reward)), policy_);
+    PoissonSolution<S> solution = evaluate(reward, accuracy);
+    wells_.note_result(taken_by(policy_, reward), solution);
+    return solution;
+  }
+
+  void set_chain(const DeterministicPolicy& policy, bool allowed_only) {
+    evaluator_.set_chain(chain_of<S>(numbers_.dynamics, policy, [&](std::size_t choice) {
+      return !allowed_only || improver_.allows(choice);
+    }));
   }
 
   /// Where the policy has several classes in a component, leads everything to the best one first.
-  PoissonSolution<S> evaluate(const std::vector<S>& reward) {
+  PoissonSolution<S> evaluate(const std::vector<S>& reward, const S& accuracy) {
     set_chain(policy_, true);
     const Partition& classes = evaluator_.classes();
     const std::vector<std::uint32_t>& component_of = components_.states.of;
     const std::size_t idle = stopping_ ? std::ranges::count(component_of, kNone) : 0;
     if (classes.count > components_.states.count + idle) {
-      const std::vector<S> gains = evaluator_.class_means(taken(reward));
+      const std::vector<S> gains = evaluator_.class_means(taken_by(policy_, reward));
       std::vector<std::uint32_t> best(components_.states.count, kNone);
       const auto is_candidate = [&](std::size_t state) {
         return classes.of[state] != kNone && component_of[state] != kNone;
@@ -154,48 +198,20 @@ class Pricer {
       route_to(model_, improver_.predecessors(), components_.internal, targets, policy_);
       set_chain(policy_, true);
     }
-    return evaluator_.poisson(taken(reward));
+    return evaluator_.poisson(taken_by(policy_, reward), accuracy);
   }
 
-  /// Lowers each component's bound by this solution's, and says whether all are within tolerance.
-  /// A slightly shrunken bias is tried too, and so is none.
-  bool tighten(const std::vector<S>& reward, const PoissonSolution<S>& solution, const S& tolerance,
-               std::vector<S>& bounds) const {
-    const std::size_t count = components_.states.count;
-    std::vector<std::optional<S>> plain(count);
-    std::vector<S> shrunken(count);
-    std::vector<S> unbiased(count);
-    std::vector<S> gains(count);
-    for (std::size_t choice = 0; choice < reward.size(); ++choice) {
-      if (!components_.internal[choice]) continue;
-      const std::size_t state = model_.state_of(choice);
-      const std::span<const Transition> row = model_.transitions(choice);
-      S change = 0;
-      S size = 0;
-      for (const Transition& to : row) {
-        const S term =
-            numbers_.dynamics.chance(to) * (solution.bias[to.next] - solution.bias[state]);
-        change += term;
-        size += magnitude(term);
-      }
-      const S rounding = S(kRoundoff<S> * static_cast<double>(row.size() + 6) / 2) * size;
-      const S bound = reward[choice] + change + rounding;
-      const S other = bound - S(kIsExact<S> ? 0 : kShrinkage) * change;
-      const std::size_t component = components_.states.of[state];
-      shrunken[component] = plain[component] ? std::max(shrunken[component], other) : other;
-      unbiased[component] =
-          plain[component] ? std::max(unbiased[component], reward[choice]) : reward[choice];
-      plain[component] = plain[component] ? std::max(*plain[component], bound) : bound;
-      gains[component] = solution.gains[state];
+  /// Lowers each component's bound by this solution's, and returns the widest gap to a gain.
+  S tighten(const std::vector<S>& reward, const PoissonSolution<S>& solution,
+            std::vector<S>& bounds) const {
+    const std::vector<S> found = gain_bounds(numbers_.dynamics, components_, reward, solution);
+    if (bounds.empty()) bounds = found;
+    S gap = 0;
+    for (std::size_t own = 0; own < bounds.size(); ++own) {
+      bounds[own] = std::min(bounds[own], found[own]);
+      gap = std::max(gap, S(bounds[own] - solution.gains[a_state_of_[own]]));
     }
-    bool closed = true;
-    for (std::size_t component = 0; component < count; ++component) {
-      const S bound = std::min({*plain[component], shrunken[component], unbiased[component]});
-      if (bounds.size() < count) bounds.push_back(bound);
-      bounds[component] = std::min(bounds[component], bound);
-      closed = closed && bounds[component] - gains[component] <= tolerance;
-    }
-    return closed;
+    return gap;
   }
 
   const Numbers<S>& numbers_;
@@ -204,7 +220,10 @@ class Pricer {
   Evaluator<S>& evaluator_;
   std::function<void()> on_round_;
   Improver<S> improver_;
+  Wells<S> wells_;
   std::optional<StoppingProblem<S>> stopping_;
+  /// One of each component.
+  std::vector<std::size_t> a_state_of_;
   /// Inside the components, whether or not it pays to stay in them.
   DeterministicPolicy policy_;
   std::vector<S> bias_;

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <vector>
 
 #include "solve/column_generation.hpp"
+#include "solve/narrowing.hpp"
 #include "solve/purification.hpp"
+#include "solve/tour.hpp"
 
 namespace unichain {
 
@@ -20,16 +23,47 @@ class StationaryForm {
       : numbers_(columns.numbers()), model_(numbers_.model()), columns_(columns) {}
 
   /// Offers candidates, those with the fewest randomisations first, until one is accepted.
-  bool find(const BoundedMixture& mixture, bool one_component, const Judge& accept) {
-    const std::vector<Rational>& weights = mixture.master.variables;
+  bool find(const MasterSolution& mixture, const Judge& accept) {
+    if (counts_as_large<S>(model_)) {
+      const std::optional<std::vector<Rational>> narrow = Narrower<S>(columns_).narrow(mixture);
+      if (narrow && offer(flows_of(*narrow), *narrow, accept)) return true;
+    }
+    const std::vector<Rational>& weights = mixture.variables;
     std::vector<Rational> cleaned = weights;
     for (Rational& weight : cleaned) {
       if (!kIsExact<S> && weight < kNoiseWeight) weight = 0;
     }
-    if (cleaned != weights && offer(flows_of(cleaned), cleaned, accept)) return true;
-    const Flows flows = flows_of(weights);
-    if (offer(flows, weights, accept)) return true;
-    return one_component && offer_connected(mixture, flows, accept);
+    return (cleaned != weights && offer(flows_of(cleaned), cleaned, accept)) ||
+           offer(flows_of(weights), weights, accept);
+  }
+
+  /// A mixture over several classes has no stationary form. But when choices that cost the
+  /// Lagrangian nothing join those classes, a share of a tour through them makes them one. The
+  /// model must have one end component, and the last pricing must have been at the mixture's
+  /// multipliers.
+  bool find_connected(const BoundedMixture& mixture, const Judge& accept) {
+    const Rational size = columns_.lagrangian_size(mixture.master);
+    const std::vector<S> roaming = tight_tour(mixture, size);
+    if (roaming.empty()) return false;
+    std::vector<Rational> averages;
+    for (const std::vector<S>& signal : numbers_.signals)
+      averages.push_back(convert<Rational>(
+          S(std::inner_product(roaming.begin(), roaming.end(), signal.begin(), S(0)))));
+    for (const int parts : {4, 100, 10'000}) {
+      MasterProblem blended = columns_.master();
+      for (std::vector<Rational>& column : blended.columns) {
+        for (std::size_t g = 0; g < column.size(); ++g)
+          column[g] += (averages[g] - column[g]) / parts;
+      }
+      const std::optional<MasterSolution> solution = solve_master(blended);
+      if (!solution || solution->value < mixture.master.value - 2 * columns_.error_of(size))
+        continue;
+      Flows joined = flows_of(solution->variables);
+      for (std::size_t choice = 0; choice < roaming.size(); ++choice)
+        joined.occupancy[choice] += (roaming[choice] - joined.occupancy[choice]) / S(parts);
+      if (offer(joined, solution->variables, accept)) return true;
+    }
+    return false;
   }
 
  private:
@@ -47,11 +81,7 @@ class StationaryForm {
       const DeterministicPolicy& policy = columns_.policies()[j];
       const std::vector<S> law = columns_.pricer().law_of(policy);
       std::vector<S> visits(law.size());
-      if (evaluator.classes().count > 1) {
-        visits = evaluator.eliminated(numbers_.initial, [](auto& solver, const auto& initial) {
-          return solver.transient_visits(initial);
-        });
-      }
+      if (evaluator.classes().count > 1) visits = evaluator.transient_visits(numbers_.initial);
       const S weight = convert<S>(weights[j]);
       for (std::size_t state = 0; state < law.size(); ++state) {
         flows.occupancy[policy[state]] += weight * law[state];
@@ -98,59 +128,24 @@ class StationaryForm {
            judge(purifier.purify(whole)) || judge(whole);
   }
 
-  /// A mixture over several classes has no stationary form. But when choices that cost the
-  /// Lagrangian nothing join those classes, a share of their uniform policy makes them one.
-  bool offer_connected(const BoundedMixture& mixture, const Flows& flows, const Judge& accept) {
-    std::vector<Rational> prices{1};
-    prices.insert(prices.end(), mixture.master.multipliers.begin(),
-                  mixture.master.multipliers.end());
-    Rational size;
-    for (std::size_t g = 0; g < prices.size(); ++g)
-      size += prices[g] * columns_.mixed_size(mixture.master.variables, g);
+  /// Through the mixture's classes, by choices that cost nothing. Empty when there is none.
+  std::vector<S> tight_tour(const BoundedMixture& mixture, const Rational& size) {
+    std::vector<std::size_t> stops;
+    for (const WeightedPolicy& part : columns_.parts_of(mixture.master.variables)) {
+      const std::vector<S> law = columns_.pricer().law_of(part.choices);
+      add_stops(columns_.evaluator().classes(), law, stops);
+    }
+    std::vector<Rational> prices = mixture.master.multipliers;
+    prices.insert(prices.begin(), 1);
     const S slack = convert<S>(size) * S(kIsExact<S> ? 0 : kTightShare);
     const EndComponents tight = end_components(
         model_, columns_.pricer().tight_choices(columns_.combined(prices),
                                                 convert<S>(mixture.upper_bound), slack));
-    const std::size_t heaviest =
-        std::ranges::max_element(flows.occupancy) - flows.occupancy.begin();
-    if (!tight.internal[heaviest]) return false;
-
-    std::vector<S> roaming(model_.choice_count());
-    for (std::size_t state = 0; state < model_.state_count(); ++state) {
-      const auto is_used = [&](std::size_t choice) {
-        return tight.internal[choice] || tight.states.of[state] == kNone;
-      };
-      double count = 0;
-      for (const std::size_t choice : model_.choices(state)) count += is_used(choice) ? 1 : 0;
-      for (const std::size_t choice : model_.choices(state))
-        roaming[choice] = S(is_used(choice) ? 1 : 0) / S(count);
-    }
-    columns_.evaluator().set_chain(chain_of<S>(numbers_.dynamics, roaming));
-    const std::vector<S> law = columns_.evaluator().long_run_law(
-        convert_all<S>(start_at(model_, model_.state_of(heaviest))));
-    std::vector<S> roaming_flow(roaming.size());
-    std::vector<S> averages(prices.size());
-    for (std::size_t choice = 0; choice < roaming.size(); ++choice) {
-      roaming_flow[choice] = law[model_.state_of(choice)] * roaming[choice];
-      for (std::size_t g = 0; g < averages.size(); ++g)
-        averages[g] += roaming_flow[choice] * numbers_.signals[g][choice];
-    }
-
-    for (const int parts : {4, 100, 10'000}) {
-      MasterProblem blended = columns_.master();
-      for (std::vector<Rational>& column : blended.columns) {
-        for (std::size_t g = 0; g < column.size(); ++g)
-          column[g] += (convert<Rational>(averages[g]) - column[g]) / parts;
-      }
-      const std::optional<MasterSolution> solution = solve_master(blended);
-      if (!solution || solution->value < mixture.master.value - 2 * columns_.error_of(size))
-        continue;
-      Flows joined = flows_of(solution->variables);
-      for (std::size_t choice = 0; choice < roaming.size(); ++choice)
-        joined.occupancy[choice] += (roaming_flow[choice] - joined.occupancy[choice]) / S(parts);
-      if (offer(joined, solution->variables, accept)) return true;
-    }
-    return false;
+    const std::uint32_t home = tight.states.of[stops[0]];
+    if (stops.size() < 2 || home == kNone ||
+        std::ranges::any_of(stops, [&](std::size_t stop) { return tight.states.of[stop] != home; }))
+      return {};
+    return tour_frequencies(numbers_.dynamics, tight.internal, stops, columns_.evaluator());
   }
 
   const Numbers<S>& numbers_;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
+#include <optional>
 #include <unordered_set>
 #include <vector>
 
@@ -8,6 +10,7 @@
 
 #include "chain/evaluator.hpp"
 #include "solve/end_components.hpp"
+#include "solve/tolerances.hpp"
 
 namespace unichain {
 
@@ -21,11 +24,12 @@ template <class S>
 class StoppingProblem {
  public:
   StoppingProblem(const Dynamics<S>& dynamics, const EndComponents& components,
-                  const Budget& budget)
+                  const Budget& budget, bool may_iterate, std::function<void()> on_round)
       : dynamics_(dynamics),
         model_(dynamics.model()),
         components_(components),
-        evaluator_(budget, false),
+        evaluator_(budget, may_iterate),
+        on_round_(std::move(on_round)),
         node_of_(components.states.of) {
     const Model& model = model_;
     auto nodes = static_cast<std::uint32_t>(components.states.count);
@@ -36,26 +40,33 @@ class StoppingProblem {
       if (components.states.of[model.state_of(choice)] == kNone)
         moves_[node_of_[model.state_of(choice)]] = choice;
     }
+    exits_ = graph_from_pairs(nodes, [&](const auto& emit) {
+      for (std::size_t choice = 0; choice < model.choice_count(); ++choice) {
+        if (!components.internal[choice]) emit(node_of_[model.state_of(choice)], choice);
+      }
+    });
   }
 
   /// An upper bound on the best expected gain from `initial`, given one on each component's gain.
-  S solve(const std::vector<S>& gains, const std::vector<S>& initial) {
+  /// It need not be nearer than `slack`.
+  S solve(const std::vector<S>& gains, const std::vector<S>& initial, const S& slack,
+          const Graph& predecessors) {
     S largest = 0;
     for (const S& gain : gains) largest = std::max(largest, magnitude(gain));
     // A move's excess is a sum over its row, of differences of values no larger than this.
     const S bonus = S(8 * (static_cast<double>(longest_row_) + 4) * kRoundoff<S>) * largest;
-    S trivial = std::ranges::max(gains);
-    // Only rounding can bring a policy back.
-    for (std::unordered_set<std::size_t> seen; seen.insert(boost::hash_value(moves_)).second;) {
-      const std::vector<S> values = evaluate(gains, bonus);
-      const Improvement improvement = improve(values, gains, bonus);
-      if (improvement.changed) continue;
-      CompensatedSum<S> bound;
-      for (std::size_t state = 0; state < initial.size(); ++state)
-        bound.add(initial[state] * values[node_of_[state]]);
-      return improvement.proven ? std::min(bound.value() + bonus, trivial) : trivial;
-    }
-    return trivial;
+    top_ = std::ranges::max(gains);
+    predecessors_ = &predecessors;
+    if (!is_large()) return iterate({gains, initial, bonus, bonus / S(2), top_}).value_or(top_);
+    // A large model has policies that linger so long that the bonus outweighs the gains. So the
+    // answer is found without it, and kept while the bound is sought.
+    const S enough = top_ - std::max(slack, S(kNoisyGap * kPricingShare<S>) * magnitude(top_));
+    const std::optional<S> reached = iterate({gains, initial, 0, S(kNoisyBonuses) * bonus, enough});
+    if (reached && *reached >= enough) return top_;
+    const std::vector<std::uint32_t> answer = moves_;
+    const S bound = iterate({gains, initial, bonus, bonus / S(2), top_}).value_or(top_);
+    moves_ = answer;
+    return bound;
   }
 
   /// Sets the choices outside the components, and leads each component that is left to its exit.
@@ -66,14 +77,41 @@ class StoppingProblem {
       policy[model_.state_of(choice)] = choice;
       exits.push_back(model_.state_of(choice));
     }
-    route_to(model_, predecessors, components_.internal, exits, policy);
+    (is_large() ? steer_to : route_to)(model_, predecessors, components_.internal, exits, policy);
   }
 
  private:
+  struct Task {
+    const std::vector<S>& gains;
+    const std::vector<S>& initial;
+    S bonus;
+    /// A move replaces another only with an excess above this.
+    S least_excess;
+    /// The value from the start at which to stop.
+    S enough;
+  };
   struct Improvement {
     bool changed = false;
     bool proven = true;
   };
+
+  /// The value from the start, up to the largest gain, once it is enough or no move has an excess.
+  std::optional<S> iterate(const Task& task) {
+    // Only rounding can bring a policy back.
+    for (std::unordered_set<std::size_t> seen; seen.insert(boost::hash_value(moves_)).second;) {
+      on_round_();
+      std::vector<S> values = evaluate(task.gains, task.bonus);
+      CompensatedSum<S> start;
+      for (std::size_t state = 0; state < task.initial.size(); ++state)
+        start.add(task.initial[state] * values[node_of_[state]]);
+      const S value = std::min(S(start.value() + task.bonus), top_);
+      if (is_large() && value >= task.enough) return value;
+      const Improvement improvement = improve(values, task);
+      if (!improvement.changed) return improvement.proven ? std::optional(value) : std::nullopt;
+      if (is_large() || seen.size() > kRoundsBeforeSweeps) sweep(std::move(values), task);
+    }
+    return std::nullopt;
+  }
 
   /// Visits the other nodes that a choice leads to, with their chances given that it leaves.
   template <class Visit>
@@ -101,46 +139,95 @@ class StoppingProblem {
       chain.graph.end_node();
     }
     evaluator_.set_chain(std::move(chain));
-    stopped.push_back(bonus);
-    return evaluator_.eliminated(stopped, [](auto& solver, const auto& earned) {
-      auto values = solver.absorbed(earned);
-      const auto steps = solver.hitting_times();
-      for (std::size_t node = 0; node < values.size(); ++node)
-        values[node] += earned.back() * steps[node];
-      return values;
-    });
+    return evaluator_.absorbed(std::move(stopped), bonus);
   }
 
-  Improvement improve(const std::vector<S>& values, const std::vector<S>& gains, const S& bonus) {
-    Improvement result;
-    std::vector<S> best(values.size(), bonus / S(2));
-    const auto offer = [&](std::size_t node, std::uint32_t move, const S& excess) {
-      if (!(excess > best[node])) return;
-      best[node] = excess;
-      result.proven = false;
-      result.changed = result.changed || moves_[node] != move;
+  /// Takes the move of the largest excess over the node's value, if that is large enough.
+  std::optional<S> improve_at(std::size_t node, const std::vector<S>& values, const Task& task) {
+    std::optional<S> best;
+    // The largest gain is a bound as it is. Beyond it, a move could only collect more bonus.
+    if (values[node] >= top_) return best;
+    const auto offer = [&](std::uint32_t move, const S& excess) {
+      if (!(excess > best.value_or(task.least_excess))) return;
+      best = excess;
       moves_[node] = move;
     };
-    for (std::size_t node = 0; node < gains.size(); ++node)
-      offer(node, kNone, gains[node] - values[node]);
-    for (std::uint32_t choice = 0; choice < model_.choice_count(); ++choice) {
-      if (components_.internal[choice]) continue;
-      const std::size_t node = node_of_[model_.state_of(choice)];
-      S excess = bonus;
+    if (node < task.gains.size()) offer(kNone, task.gains[node] - values[node]);
+    for (const std::uint32_t choice : exits_[node]) {
+      S excess = task.bonus;
       for_each_arrival(choice, [&](std::uint32_t next, const S& chance) {
         excess += chance * (values[next] - values[node]);
       });
-      offer(node, choice, excess);
+      offer(choice, excess);
+    }
+    return best;
+  }
+
+  Improvement improve(const std::vector<S>& values, const Task& task) {
+    Improvement result;
+    for (std::size_t node = 0; node < values.size(); ++node) {
+      const std::uint32_t present = moves_[node];
+      if (improve_at(node, values, task)) result.proven = false;
+      result.changed = result.changed || moves_[node] != present;
     }
     return result;
   }
+
+  /// Gauss-Seidel sweeps, with the components of the quotient from the last to the first. One sweep
+  /// settles a quotient without cycles.
+  void sweep(std::vector<S> values, const Task& task) {
+    if (order_.empty()) order_ = sweep_order(task.gains);
+    const auto each = static_cast<double>(model_.transition_count());
+    const double sweeps =
+        kIsExact<S> ? 1 : std::clamp(kSweepShare * evaluator_.work() / each, 2.0, kMostSweeps);
+    bool changed = true;
+    for (int pass = 0; changed && pass < sweeps; ++pass) {
+      changed = false;
+      for (const std::uint32_t node : order_) {
+        const std::uint32_t present = moves_[node];
+        values[node] += improve_at(node, values, task).value_or(S(0));
+        changed = changed || moves_[node] != present;
+      }
+    }
+  }
+
+  /// Within a component, outwards from the best gain.
+  std::vector<std::uint32_t> sweep_order(const std::vector<S>& gains) const {
+    Graph quotient;
+    for (std::size_t node = 0; node < moves_.size(); ++node) {
+      for (const std::uint32_t choice : exits_[node]) {
+        for (const Transition& to : model_.transitions(choice))
+          quotient.targets.push_back(node_of_[to.next]);
+      }
+      quotient.end_node();
+    }
+    const auto best = static_cast<std::uint32_t>(std::ranges::max_element(gains) - gains.begin());
+    const std::size_t peak = std::ranges::find(node_of_, best) - node_of_.begin();
+    const Distances distances = distances_to(model_, *predecessors_, nullptr, {peak});
+    std::vector<std::uint32_t> steps(moves_.size(), kNone);
+    for (const std::uint32_t state : distances.order)
+      steps[node_of_[state]] = std::min(steps[node_of_[state]], distances.steps[state]);
+    const Partition parts = strong_components(quotient);
+    std::vector<std::uint32_t> order = members_of(parts).targets;
+    std::ranges::stable_sort(
+        order, {}, [&](std::uint32_t node) { return std::pair(parts.of[node], steps[node]); });
+    return order;
+  }
+
+  bool is_large() const { return counts_as_large<S>(model_); }
 
   const Dynamics<S>& dynamics_;
   const Model& model_;
   const EndComponents& components_;
   Evaluator<S> evaluator_;
+  std::function<void()> on_round_;
+  const Graph* predecessors_ = nullptr;
   std::size_t longest_row_ = 0;
+  S top_ = 0;
   std::vector<std::uint32_t> node_of_;
+  /// For each node, the choices that may leave it.
+  Graph exits_;
+  std::vector<std::uint32_t> order_;
   /// The choice by which each node moves on, or kNone to stop.
   std::vector<std::uint32_t> moves_;
 };

@@ -5,7 +5,9 @@
 
 #include <array>
 
+#include "chain/iteration.hpp"
 #include "chain/scalars.hpp"
+#include "unichain/model/model.hpp"
 
 namespace unichain {
 
@@ -24,8 +26,11 @@ inline constexpr double kMarginLooseness = 100;
 inline constexpr double kLoosePricing = 0.05;
 inline constexpr double kLooseGap = 1e-8;
 
-/// A bias shrunk by this share gives slack where rewards are low and biases huge.
+/// A bias shrunk by this share gives slack where rewards are low and biases huge. So does one that
+/// is bent by this many roundings of its square over the size, and that costs less where it is
+/// small.
 inline constexpr double kShrinkage = 1e-7;
+inline constexpr double kBendRoundings = 16;
 
 /// Pricing first raises rewards that lie this many typical values below 0. That can only raise the
 /// bound, and it keeps a forbidding penalty out of the biases, where it would take all their
@@ -34,6 +39,45 @@ inline constexpr double kPenaltyCeiling = 1e4;
 
 /// An iteration ends after this many rounds in a row that improve nothing and try nothing new.
 inline constexpr std::size_t kIdleRounds = 50;
+
+/// Pricing asks for no more than this many times the residual of an iteration. While it is far from
+/// done, the residual may be kRoughShare of its gap.
+inline constexpr double kResidualsInTolerance = 16;
+inline constexpr double kRoughShare = 1e-4;
+
+/// What an average under an iterated law is taken to be off by, as a share of its size. It only
+/// guides the search: such a policy is measured afresh before a bound rests on it.
+inline constexpr double kIteratedLawShare = 1e-13;
+
+/// A large model is worth the methods that save evaluations at a fixed cost of their own.
+template <class S>
+bool counts_as_large(const Model& model) {
+  return !kIsExact<S> && model.state_count() >= kFewestStatesOfLargeChain;
+}
+
+/// Its pricing also ends when a gap of at most this many pricing shares fails to halve.
+inline constexpr double kNoisyGap = 1e3;
+/// Its choice of a component ignores an excess of up to this many bonuses.
+inline constexpr double kNoisyBonuses = 8;
+/// Its mixture may lose this share of the size, to have fewer randomisations.
+inline constexpr double kNarrowingLoss = 1e-12;
+
+/// A smaller model has sweeps only once policy iteration has gone on for this many rounds.
+inline constexpr std::size_t kRoundsBeforeSweeps = 10;
+/// They may cost this share of an evaluation.
+inline constexpr double kSweepShare = 0.3;
+inline constexpr double kMostSweeps = 200;
+
+/// When the gain has not moved for this many rounds, with a gap of over kWorthFavouring tolerances,
+/// the present well gets a bonus of kFavourShare of the size.
+inline constexpr std::size_t kLevelRounds = 4;
+inline constexpr double kWorthFavouring = 10;
+inline constexpr double kFavourShare = 1e-10;
+
+/// Biases that differ by the rewards of this many steps for each state show a deep well. A well
+/// consists of the states with at least kWellShare of the visits to its peak.
+inline constexpr double kDeepWellSteps = 1e3;
+inline constexpr double kWellShare = 1e-9;
 
 /// A weight or an occupancy below these is likely to be rounding, and the policy is first tried
 /// without it.
@@ -44,9 +88,25 @@ inline constexpr double kNoiseOccupancy = 1e-17;
 /// classes.
 inline constexpr double kTightShare = 1e-10;
 
-/// With more constraints than this, GLPK solves the master problem until its tolerance is in the
-/// way.
+/// With more constraints than this, the simplex method on the occupancy LP has the first try, and
+/// column generation solves its master in doubles until their rounding is in the way.
 inline constexpr std::size_t kMostExactlyMixed = 4;
+/// It first prices at this share of the best multipliers so far, and the rest of the master's.
+inline constexpr double kSmoothing = 0.8;
+
+/// Pivoting puts every choice in one program when there are few. Otherwise it takes the most
+/// promising, and starts where column generation has a gap of kPivotingStart of the size, times the
+/// square of the share of the states that one program can change.
+inline constexpr std::size_t kMostPivotedChoices = 1500;
+inline constexpr std::size_t kPivotedChoices = 100;
+inline constexpr std::size_t kPivotedChoicesPerBound = 4;
+inline constexpr double kPivotingStart = 0.02;
+/// It counts an advantage or a rise above this share, and a flow above this noise. It ends after so
+/// many programs without a rise.
+inline constexpr double kPivotingShare = 1e-12;
+inline constexpr double kPivotingNoise = 1e-15;
+inline constexpr std::size_t kIdlePrograms = 10;
+
 /// GLPK's own tolerance leaves flows below this.
 inline constexpr double kGlpkNoise = 1e-13;
 
@@ -54,6 +114,10 @@ inline constexpr double kGlpkNoise = 1e-13;
 /// stands for the whole model's when it has less than kEdgeOccupancy at their edge.
 inline constexpr std::array kLikelyMasses{1e-80, 1e-300};
 inline constexpr double kEdgeOccupancy = 1e-22;
+/// The guess may fail, so it is only made for states that are at most this share of all.
+inline constexpr double kMostLikelyShare = 0.125;
+/// A second guess keeps this share of the bounds' room, so that it meets them beyond all rounding.
+inline constexpr double kSaferShare = 1e-6;
 
 /// A model of up to this many transitions is solved again, in more digits, to settle a doubt. One
 /// of up to this many states goes straight to rationals, which are then as quick and always decide.

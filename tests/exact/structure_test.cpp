@@ -1,0 +1,171 @@
+// Models that are large enough for the methods that the small random ones never reach.
+
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include <boost/test/unit_test.hpp>
+
+#include "chain/evaluator.hpp"
+#include "solve/occupancy_lp.hpp"
+#include "unichain/exact/solve.hpp"
+#include "unichain/model/catalogue.hpp"
+#include "unichain/model/model_builder.hpp"
+#include "unichain/model/scaling.hpp"
+#include "unichain/model/transforms.hpp"
+#include "unichain/support/random.hpp"
+
+namespace unichain::testing {
+namespace {
+
+/// GLPK's simplex alone, on the whole occupancy LP.
+void expect_the_optimum_of_glpk(const Problem& problem, bool multichain) {
+  constexpr double kGlpkTolerance = 1e-6;
+  std::vector<std::vector<double>> signals = scaled_signals(problem);
+  signals[0] = problem.objective.values;
+  const std::vector<double> floors(problem.constraints.size());
+  const double optimum =
+      solve_with_glpk(occupancy_program(problem, signals, floors, multichain)).value().value;
+  const Solution solution = solve(problem);
+  BOOST_TEST(std::abs(solution.optimal_reward - optimum) < kGlpkTolerance);
+  BOOST_TEST(solution.duality_gap < kGapTolerance);
+}
+
+Problem with_cost_below(ModelBuilder builder, double bound) {
+  const std::shared_ptr<const Model> model = std::move(builder).build();
+  return {.model = model,
+          .objective = named_signal(*model, "reward"),
+          .constraints = {{named_signal(*model, "cost"), Relation::at_most, bound}},
+          .initial = start_at(*model, 0)};
+}
+
+/// Each action drifts one way, and rewards and costs are random.
+Problem drifting_line(std::size_t states, Random& random) {
+  ModelBuilder builder("line", states, 2);
+  for (std::size_t choice = 0; choice < 2 * states; ++choice) {
+    const std::size_t state = choice / 2;
+    const double up = choice % 2 == 0 ? 0.4 : 0.65;
+    builder.add_transition(state, choice % 2, std::min(state + 1, states - 1), up);
+    builder.add_transition(state, choice % 2, std::max<std::size_t>(state, 1) - 1, 1 - up);
+  }
+  for (const char* name : {"reward", "cost"})
+    builder.add_signal(name, [&](std::size_t, std::size_t) { return random.uniform(); });
+  return with_cost_below(std::move(builder), 0.35);
+}
+
+/// A torus on which a move may slip sideways, with traps that each pay their own reward.
+Problem trapped_torus(std::size_t side, double slip, Random& random) {
+  const std::size_t states = side * side;
+  const std::array<std::size_t, 4> strides{1, side, states - 1, states - side};
+  std::vector<double> prizes(states);
+  ModelBuilder builder("torus", states, 4);
+  for (std::size_t state = 0; state < states; ++state) {
+    if (state > 0 && random.chance(0.04)) {
+      prizes[state] = random.uniform();
+      builder.add_transition(state, 0, state, 1);
+      continue;
+    }
+    for (std::size_t action = 0; action < 4; ++action) {
+      builder.add_transition(state, action, (state + strides[action]) % states, 1 - slip);
+      builder.add_transition(state, action, (state + strides[(action + 1) % 4]) % states, slip);
+    }
+  }
+  builder.add_signal("reward", [&](std::size_t state, std::size_t) { return prizes[state]; });
+  builder.add_signal("cost",
+                     [&](std::size_t state, std::size_t) { return prizes[state] * prizes[state]; });
+  return with_cost_below(std::move(builder), 0.3);
+}
+
+/// A cycle with random chords, and symmetric weights. A state's mass is its share of the weights.
+SparseChain<double> reversible_expander(std::size_t states, std::vector<double>& law) {
+  Random random(1, Stream::model);
+  std::vector<std::map<std::uint32_t, double>> weights(states);
+  for (std::uint32_t state = 0; state < states; ++state) {
+    for (const std::size_t other : {(state + 1) % states, random.below(states)})
+      weights[state][static_cast<std::uint32_t>(other)] = weights[other][state] =
+          random.uniform(0.1, 1);
+  }
+  SparseChain<double> chain;
+  for (const auto& row : weights) {
+    double& total = law.emplace_back();
+    for (const auto& edge : row) total += edge.second;
+    for (const auto& [next, weight] : row) chain.add(next, weight / total);
+    chain.graph.end_node();
+  }
+  const double total = std::accumulate(law.begin(), law.end(), 0.0);
+  for (double& mass : law) mass /= total;
+  return chain;
+}
+
+/// Far too little to eliminate a chain of a thousand states that fills in.
+constexpr Budget kNoRoomForFill{.operations = 1e5};
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(structured_models)
+
+BOOST_AUTO_TEST_CASE(long_lines_and_planes) {
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    BOOST_TEST_INFO_SCOPE("seed " << seed);
+    Random random(seed, Stream::model);
+    expect_the_optimum_of_glpk(drifting_line(400, random), false);
+    expect_the_optimum_of_glpk(trapped_torus(18, seed % 2 == 0 ? 0.2 : 0, random), true);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_best_of_many_end_components_is_the_last) {
+  constexpr std::size_t kStates = 20'000;
+  ModelBuilder builder("ladder", kStates, 2);
+  for (std::size_t state = 0; state < kStates; ++state) {
+    builder.add_transition(state, 0, state, 1);
+    builder.add_transition(state, 1, std::min(state + 1, kStates - 1), 1);
+  }
+  builder.add_signal("reward", [](std::size_t state, std::size_t action) {
+    return action == 1 ? 0 : state + 1 == kStates ? 2 : 1 / static_cast<double>(state + 1);
+  });
+  builder.add_signal("cost", [](std::size_t state, std::size_t) { return state > 0 ? 1 : 0; });
+  // A quarter goes to the end, and the rest stays at the start.
+  BOOST_TEST(solve(with_cost_below(std::move(builder), 0.25)).optimal_reward == 1.25,
+             boost::test_tools::tolerance(1e-9));
+}
+
+BOOST_AUTO_TEST_CASE(deterministic_moves_need_no_room_for_fill) {
+  const Problem problem = make_model("garnet:states=1000,branching=1");
+  expect_the_optimum_of_glpk(problem, true);
+  BOOST_TEST(
+      solve(problem, {.budget = kNoRoomForFill}).optimal_reward == solve(problem).optimal_reward,
+      boost::test_tools::tolerance(kGapTolerance));
+}
+
+BOOST_AUTO_TEST_CASE(a_chain_that_fills_in_is_iterated_to_its_known_law) {
+  std::vector<double> law;
+  Evaluator<double> evaluator(kNoRoomForFill, true);
+  evaluator.set_chain(reversible_expander(2000, law));
+  std::vector<double> first(law.size());
+  first[0] = 1;
+  const std::vector<double> found = evaluator.long_run_law(first);
+  double distance = 0;
+  for (std::size_t state = 0; state < law.size(); ++state)
+    distance += std::abs(found[state] - law[state]);
+  BOOST_TEST(distance < 1e-12);
+  const BoundedMean mean = evaluator.iterated_mean(first, first).value();
+  BOOST_TEST(std::abs(mean.value - law[0]) <= mean.error);
+  BOOST_TEST(mean.error < 1e-12);
+}
+
+BOOST_AUTO_TEST_CASE(many_questions_to_one_chain_change_from_iteration_to_elimination) {
+  std::vector<double> law;
+  Evaluator<double> evaluator({}, true);
+  evaluator.set_chain(reversible_expander(400, law));
+  BOOST_TEST(evaluator.is_iterating());
+  for (std::size_t state = 0; state < law.size(); ++state) {
+    std::vector<double> indicator(law.size());
+    indicator[state] = 1;
+    BOOST_TEST(std::abs(evaluator.poisson(indicator).gains[0] - law[state]) < 1e-13);
+  }
+  BOOST_TEST(!evaluator.is_iterating());
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace unichain::testing
