@@ -104,6 +104,16 @@ constexpr Budget kNoRoomForFill{.operations = 1e5};
 
 BOOST_AUTO_TEST_SUITE(structured_models)
 
+BOOST_AUTO_TEST_CASE(many_constraints) {
+  for (const char* size : {"states=12,constraints=6", "states=40,constraints=25",
+                           "states=60,constraints=60", "states=30,actions=60,constraints=12"}) {
+    BOOST_TEST_INFO_SCOPE(size);
+    const Problem problem = make_model(std::string("garnet:budget=.52,") + size);
+    expect_the_optimum_of_glpk(problem, false);
+    BOOST_TEST(solve(problem).method.starts_with("simplex method"));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(long_lines_and_planes) {
   for (std::uint64_t seed = 0; seed < 4; ++seed) {
     BOOST_TEST_INFO_SCOPE("seed " << seed);

@@ -9,6 +9,7 @@
 #include "solve/core.hpp"
 #include "solve/feasibility.hpp"
 #include "solve/occupancy_lp.hpp"
+#include "solve/pivoting.hpp"
 #include "solve/stationary_form.hpp"
 
 namespace unichain {
@@ -44,6 +45,37 @@ class Attempt {
     }
     return judge_guess(policy_from_weights(*problem_.model, guess->occupancy, fallback),
                        "column generation on the likely states, GTH, wide exponent");
+  }
+
+  /// For many constraints, where column generation needs many rounds and a large master.
+  Outcome by_pivoting() {
+    const std::size_t count = problem_.constraints.size();
+    Pivoter pivoter(job_, columns_.numbers());
+    const auto start = [&](const std::vector<Rational>& weights) {
+      const std::size_t column = columns_.add_best_column(weights).column;
+      pivoter.start_from(columns_.policies()[column], convert_all<double>(weights));
+    };
+    std::vector<Rational> even(count + 1, 1);
+    even[0] = 0;
+    start(pivoter.takes_all_choices()
+              ? even
+              : columns_.rough_weights(std::nullopt, pivoter.starting_gap()));
+    const std::optional<Vertex> safest = pivoter.safest();
+    if (!safest) return {.doubt = "rounding is in the way of the Slater margin"};
+    const std::vector<Average> averages =
+        measure_averages(problem_, safest->policy, job_.options.budget);
+    columns_.pricer().start_from(safest->base);
+    floors_ = floors_of_guess(job_, columns_, safest->multipliers, averages);
+    if (!floors_) return {.doubt = "it cannot show that the bounds can be met"};
+    witnesses_.push_back(at_least(averages));
+    if (!pivoter.takes_all_choices() &&
+        solve_master_roughly({columns_.master().columns, floors_->least}))
+      start(columns_.rough_weights(floors_->least, pivoter.starting_gap()));
+    const std::optional<Vertex> richest = pivoter.richest();
+    if (!richest) return {.doubt = "rounding is in the way of the optimum"};
+    columns_.pricer().start_from(richest->base);
+    price_at(convert_all<Rational>(richest->multipliers));
+    return judge_guess(richest->policy, "simplex method" + linear_solver());
   }
 
   Outcome by_linear_program() {

@@ -45,9 +45,16 @@ class Solver {
   }
 
  private:
-  std::array<Strategy, 7> strategies() {
+  std::array<Strategy, 8> strategies() {
     const SolveMethod method = job_.options.method;
     return {{
+        {"by the simplex method",
+         [=, this] {
+           return method == SolveMethod::automatic && !job_.options.exact &&
+                  job_.problem.constraints.size() > kMostExactlyMixed &&
+                  job_.components.states.count == 1;
+         },
+         [this] { return in_doubles().by_pivoting(); }, true},
         {"on the likely states",
          [=, this] {
            return method == SolveMethod::automatic && !is_small() &&
