@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <tuple>
-#include <unordered_set>
+#include <numeric>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -26,12 +26,24 @@ void require_labels(const Labels& labels, std::string_view kind, std::size_t lim
   if (!labels.names.empty() && labels.names.size() != labels.count) {
     throw InputError(fmt::format("{} names for {} {}s", labels.names.size(), labels.count, kind));
   }
-  std::unordered_set<std::string_view> seen;
-  for (const std::string& name : labels.names) {
-    if (!seen.insert(name).second) {
-      throw InputError(fmt::format("two {}s are called {}", kind, in_quotes(name)));
-    }
-  }
+  // Sorting the hashes takes a fraction of the time and the memory of a set of the names.
+  std::vector<std::pair<std::size_t, std::string_view>> hashed;
+  hashed.reserve(labels.names.size());
+  for (const std::string& name : labels.names)
+    hashed.emplace_back(std::hash<std::string>()(name), name);
+  std::ranges::sort(hashed);
+  if (const auto twice = std::ranges::adjacent_find(hashed); twice != hashed.end())
+    throw InputError(fmt::format("two {}s are called {}", kind, in_quotes(twice->second)));
+}
+
+/// A row that is right to this rounding stays as it is, so that a written model reads back
+/// unchanged.
+constexpr double kRowRounding = 4 * std::numeric_limits<double>::epsilon();
+
+double row_sum(std::span<const Transition> row) {
+  long double sum = 0;
+  for (const Transition& to : row) sum += to.probability;
+  return static_cast<double>(sum);
 }
 
 }  // namespace
@@ -50,6 +62,10 @@ ModelBuilder::ModelBuilder(std::string name, std::size_t states, std::size_t act
 std::string ModelBuilder::place(std::size_t state, std::size_t action) const {
   return fmt::format("state {}, action {}", model_.state_labels_.quoted(state),
                      model_.action_labels_.quoted(action));
+}
+
+void ModelBuilder::reserve(std::size_t transitions) {
+  model_.transitions_.reserve(std::min(transitions, kMaxTransitions));
 }
 
 void ModelBuilder::add_transition(std::size_t state, std::size_t action, std::size_t next,
@@ -71,12 +87,17 @@ void ModelBuilder::add_transition(std::size_t state, std::size_t action, std::si
             ? std::string(", as on the diagonal of a generator").append(kRatesHint)
             : ""));
   }
-  if (entries_.size() >= kMaxTransitions) {
+  if (model_.transition_count() >= kMaxTransitions) {
     throw InputError(fmt::format("the model is over the limit of {} transitions", kMaxTransitions));
   }
   if (probability == 0) return;
-  entries_.push_back({static_cast<std::uint32_t>(state), static_cast<std::uint32_t>(action),
-                      static_cast<std::uint32_t>(next), probability});
+  if (model_.states_.empty() || model_.states_.back() != state ||
+      model_.actions_.back() != action) {
+    model_.states_.push_back(static_cast<std::uint32_t>(state));
+    model_.actions_.push_back(static_cast<std::uint32_t>(action));
+    model_.first_transition_.push_back(model_.transition_count());
+  }
+  model_.transitions_.push_back({static_cast<std::uint32_t>(next), probability});
 }
 
 void ModelBuilder::add_signal(std::string name, SignalFunction value) {
@@ -111,22 +132,41 @@ void ModelBuilder::set_coordinates(std::size_t per_state, std::vector<double> co
   model_.coordinates_ = std::move(coordinates);
 }
 
-// The probability is part of the order, so that repeats add up alike however the file is sorted.
-void ModelBuilder::sort_entries() {
-  const auto before = [](const Entry& a, const Entry& b) {
-    return std::tie(a.state, a.action, a.next, a.probability) <
-           std::tie(b.state, b.action, b.next, b.probability);
-  };
-  if (!std::ranges::is_sorted(entries_, before)) std::ranges::sort(entries_, before);
+std::span<Transition> ModelBuilder::row(std::size_t choice) {
+  return {model_.transitions_.data() + model_.first_transition_[choice],
+          model_.transitions(choice).size()};
 }
 
-void ModelBuilder::list_choices() {
-  for (const Entry& entry : entries_) {
-    if (!model_.states_.empty() && model_.states_.back() == entry.state &&
-        model_.actions_.back() == entry.action)
-      continue;
-    model_.states_.push_back(entry.state);
-    model_.actions_.push_back(entry.action);
+// In the order given. Neighbours of one state and action become one choice.
+void ModelBuilder::keep_rows(const std::vector<std::uint32_t>& rows) {
+  const auto states = std::exchange(model_.states_, {});
+  const auto actions = std::exchange(model_.actions_, {});
+  const auto firsts = std::exchange(model_.first_transition_, {});
+  const auto transitions = std::exchange(model_.transitions_, {});
+  reserve(transitions.size());
+  for (const std::uint32_t row : rows) {
+    for (const std::size_t i : IndexRange{firsts[row], firsts[row + 1]})
+      add_transition(states[row], actions[row], transitions[i].next, transitions[i].probability);
+  }
+  model_.first_transition_.push_back(model_.transition_count());
+}
+
+// The probability is part of the order, so that repeats add up alike however the file is sorted.
+void ModelBuilder::sort_rows() {
+  const auto key = [&](std::size_t row) {
+    return std::pair(model_.states_[row], model_.actions_[row]);
+  };
+  std::size_t sorted = 1;
+  while (sorted < model_.choice_count() && key(sorted - 1) < key(sorted)) ++sorted;
+  if (sorted < model_.choice_count()) {
+    std::vector<std::uint32_t> rows(model_.choice_count());
+    std::iota(rows.begin(), rows.end(), 0);
+    std::ranges::sort(rows, {}, key);
+    keep_rows(rows);
+  }
+  for (std::size_t choice = 0; choice < model_.choice_count(); ++choice) {
+    std::ranges::sort(row(choice), {},
+                      [](const Transition& to) { return std::pair(to.next, to.probability); });
   }
 }
 
@@ -148,54 +188,55 @@ std::vector<bool> ModelBuilder::build_signals() {
 
 void ModelBuilder::drop_choices(const std::vector<bool>& unavailable) {
   if (std::find(unavailable.begin(), unavailable.end(), true) == unavailable.end()) return;
-  std::size_t kept = 0;
-  std::size_t choice = 0;
-  for (const Entry& entry : entries_) {
-    if (entry.state != model_.state_of(choice) || entry.action != model_.action_of(choice))
-      ++choice;
-    if (!unavailable[choice]) entries_[kept++] = entry;
+  std::vector<std::uint32_t> kept;
+  for (std::uint32_t choice = 0; choice < unavailable.size(); ++choice) {
+    if (!unavailable[choice]) kept.push_back(choice);
   }
-  entries_.resize(kept);
+  keep_rows(kept);
   for (Signal& signal : model_.signals_) {
-    std::vector<double> values;
-    for (choice = 0; choice < unavailable.size(); ++choice) {
-      if (!unavailable[choice]) values.push_back(signal.values[choice]);
-    }
-    signal.values = std::move(values);
+    for (std::size_t i = 0; i < kept.size(); ++i) signal.values[i] = signal.values[kept[i]];
+    signal.values.resize(kept.size());
   }
-  model_.states_.clear();
-  model_.actions_.clear();
-  list_choices();
 }
 
-void ModelBuilder::build_rows(bool normalize) {
-  std::vector<Transition>& transitions = model_.transitions_;
-  transitions.reserve(entries_.size());
-  model_.first_transition_.reserve(model_.choice_count() + 1);
-  auto entry = entries_.begin();
+void ModelBuilder::index_states(bool normalize) {
+  std::size_t choice = 0;
   for (std::size_t state = 0; state < model_.state_count(); ++state) {
-    if (entry == entries_.end() || entry->state != state) {
+    model_.first_choice_.push_back(choice);
+    for (; choice < model_.choice_count() && model_.state_of(choice) == state; ++choice) {
+      const double sum = row_sum(row(choice));
+      if (std::isfinite(sum) && (normalize || std::abs(sum - 1) <= kRowSumTolerance + kRowRounding))
+        continue;
+      throw InputError(fmt::format("{}: the probabilities sum to {:.12g}, not 1{}",
+                                   place(state, model_.action_of(choice)), sum,
+                                   likely_cause_of_sums()));
+    }
+    if (choice == model_.first_choice_.back())
       throw InputError("state " + model_.state_labels_.quoted(state) + " has no available action");
-    }
-    model_.first_choice_.push_back(model_.first_transition_.size());
-    while (entry != entries_.end() && entry->state == state) {
-      const std::uint32_t action = entry->action;
-      const std::size_t first = transitions.size();
-      long double sum = 0;
-      for (; entry != entries_.end() && entry->state == state && entry->action == action; ++entry) {
-        if (transitions.size() == first || transitions.back().next != entry->next) {
-          transitions.push_back({entry->next, 0});
-        }
-        transitions.back().probability += entry->probability;
-        sum += entry->probability;
-      }
-      rescale_row(std::span(transitions).subspan(first), static_cast<double>(sum), normalize, state,
-                  action);
-      model_.first_transition_.push_back(first);
-    }
   }
-  model_.first_choice_.push_back(model_.first_transition_.size());
-  model_.first_transition_.push_back(transitions.size());
+  model_.first_choice_.push_back(choice);
+}
+
+// In place, and then each row is rescaled to sum to 1.
+void ModelBuilder::merge_repeats() {
+  std::vector<Transition>& merged = model_.transitions_;
+  std::size_t end = 0;
+  for (std::size_t choice = 0; choice < model_.choice_count(); ++choice) {
+    const std::span<const Transition> added = row(choice);
+    const double sum = row_sum(added);
+    const std::size_t first = model_.first_transition_[choice] = end;
+    for (const Transition to : added) {
+      if (end > first && merged[end - 1].next == to.next) {
+        merged[end - 1].probability += to.probability;
+      } else {
+        merged[end++] = to;
+      }
+    }
+    if (std::abs(sum - 1) <= kRowRounding) continue;
+    for (Transition& to : std::span(merged).subspan(first, end - first))
+      to.probability = std::max(to.probability / sum, std::numeric_limits<double>::denorm_min());
+  }
+  merged.resize(model_.first_transition_.back() = end);
 }
 
 // Rescaling rates or a transposed matrix would give another model, and a wrong answer.
@@ -204,9 +245,11 @@ std::string ModelBuilder::likely_cause_of_sums() const {
   using Sums = std::map<std::pair<std::uint32_t, std::uint32_t>, double>;
   Sums rows;
   Sums columns;
-  for (const Entry& entry : entries_) {
-    rows[{entry.state, entry.action}] += entry.probability;
-    columns[{entry.next, entry.action}] += entry.probability;
+  for (std::size_t choice = 0; choice < model_.choice_count(); ++choice) {
+    for (const Transition& to : model_.transitions(choice)) {
+      rows[{model_.states_[choice], model_.actions_[choice]}] += to.probability;
+      columns[{to.next, model_.actions_[choice]}] += to.probability;
+    }
   }
   const auto all_within = [](const Sums& sums, double tolerance) {
     return std::ranges::all_of(
@@ -216,21 +259,6 @@ std::string ModelBuilder::likely_cause_of_sums() const {
     return "; those into each state do, so the matrix looks transposed";
   return all_within(rows, kLargestSlip) ? " (--normalize rescales every row)"
                                         : std::string(kRatesHint);
-}
-
-void ModelBuilder::rescale_row(std::span<Transition> row, double sum, bool normalize,
-                               std::size_t state, std::size_t action) const {
-  const double error = std::abs(sum - 1);
-  // A row that is right to rounding stays as it is, so that a written model reads back unchanged.
-  constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
-  if (error <= kRounding) return;
-  if (!std::isfinite(sum) || (error > kRowSumTolerance + kRounding && !normalize)) {
-    throw InputError(fmt::format("{}: the probabilities sum to {:.12g}, not 1{}",
-                                 place(state, action), sum, likely_cause_of_sums()));
-  }
-  for (Transition& to : row) {
-    to.probability = std::max(to.probability / sum, std::numeric_limits<double>::denorm_min());
-  }
 }
 
 void ModelBuilder::require_finite_signals() const {
@@ -248,11 +276,11 @@ void ModelBuilder::require_finite_signals() const {
 }
 
 std::shared_ptr<const Model> ModelBuilder::build(bool normalize) && {
-  sort_entries();
-  list_choices();
+  model_.first_transition_.push_back(model_.transition_count());
+  sort_rows();
   drop_choices(build_signals());
-  build_rows(normalize);
-  entries_ = {};
+  index_states(normalize);
+  merge_repeats();
   require_finite_signals();
   return std::make_shared<const Model>(std::move(model_));
 }

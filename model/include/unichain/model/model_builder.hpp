@@ -29,6 +29,8 @@ class ModelBuilder {
   ModelBuilder(std::string name, Labels states, Labels actions);
   ModelBuilder(std::string name, std::size_t states, std::size_t actions);
 
+  /// Makes room, which saves copying them as they grow.
+  void reserve(std::size_t transitions);
   /// Repeats add up, and a zero is not an edge. An action with no transitions is unavailable.
   void add_transition(std::size_t state, std::size_t action, std::size_t next, double probability);
   /// build() calls `value` once for each available action. The signal "reward" is added as by
@@ -46,12 +48,6 @@ class ModelBuilder {
   std::shared_ptr<const Model> build(bool normalize = false) &&;
 
  private:
-  struct Entry {
-    std::uint32_t state;
-    std::uint32_t action;
-    std::uint32_t next;
-    double probability;
-  };
   struct SignalSource {
     std::string name;
     SignalFunction value;
@@ -59,18 +55,18 @@ class ModelBuilder {
   };
 
   std::string place(std::size_t state, std::size_t action) const;
-  void sort_entries();
-  void list_choices();
+  std::span<Transition> row(std::size_t choice);
+  void keep_rows(const std::vector<std::uint32_t>& rows);
+  void sort_rows();
   std::vector<bool> build_signals();
   void drop_choices(const std::vector<bool>& unavailable);
-  void build_rows(bool normalize);
-  void rescale_row(std::span<Transition> row, double sum, bool normalize, std::size_t state,
-                   std::size_t action) const;
+  void index_states(bool normalize);
+  void merge_repeats();
   std::string likely_cause_of_sums() const;
   void require_finite_signals() const;
 
+  /// Until build(), a choice is any run of transitions that were added with one state and action.
   Model model_;
-  std::vector<Entry> entries_;
   std::vector<SignalSource> signals_;
 };
 

@@ -15,6 +15,7 @@ class NumberBuilder {
 
   NumberBuilder(const Arithmetic& arithmetic, std::string name, Labels states, Labels actions);
 
+  void reserve(std::size_t transitions) { builder_.reserve(transitions); }
   void add_transition(std::size_t state, std::size_t action, std::size_t next,
                       const Number& probability) {
     builder_.add_transition(state, action, next, probability.value);
