@@ -2,7 +2,7 @@
 # scripts/test-installed fails when one of these includes a header that is not on it.
 set(installed_headers
   support/control support/errors support/random support/registry support/settings support/table
-  support/text support/version
+  support/text support/text_parts support/version
   model/catalogue model/model model/model_builder model/policy model/problem model/scaling
   model/tables
   formats/formats

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -12,7 +13,7 @@
 #include "unichain/model/policy.hpp"
 #include "unichain/model/transforms.hpp"
 #include "unichain/support/errors.hpp"
-#include "unichain/support/json.hpp"
+#include "unichain/support/json_stream.hpp"
 #include "unichain/support/text.hpp"
 
 namespace unichain {
@@ -52,12 +53,11 @@ class JsonLabels {
   std::unordered_map<std::string, std::size_t> indices_;
 };
 
-void add_json_transitions(NumberBuilder& builder, const Json& list, const JsonLabels& states,
+void add_json_transitions(NumberBuilder& builder, JsonRows& list, const JsonLabels& states,
                           const JsonLabels& actions, const Arithmetic& arithmetic) {
-  json_list(list, "\"transitions\"");
-  for (std::size_t i = 0; i < list.size(); ++i) {
+  builder.reserve(list.size());
+  std::move(list).drain([&](std::size_t i, const Json& row) {
     try {
-      const Json& row = list[i];
       if (!row.is_array() || row.size() != 4)
         reject_json(row, "it", "[state, action, next, probability]");
       const std::optional<Number> probability = json_number(row[3], arithmetic);
@@ -67,27 +67,32 @@ void add_json_transitions(NumberBuilder& builder, const Json& list, const JsonLa
     } catch (const InputError& error) {
       throw InputError(fmt::format("transitions[{}]: {}", i, error.what()));
     }
-  }
+  });
 }
 
-void require_json_shape(const Json& table, const std::string& place, std::size_t rows,
-                        std::size_t columns, std::string_view column_kind) {
-  if (!table.is_array() || table.size() != rows) {
-    reject_json(table, place, fmt::format("a list of {} rows, one per state", rows));
-  }
-  for (std::size_t row = 0; row < rows; ++row) {
-    if (table[row].is_array() && table[row].size() == columns) continue;
-    reject_json(table[row], fmt::format("{}[{}]", place, row),
-                fmt::format("a list of {} numbers, one per {}", columns, column_kind));
-  }
+JsonRows& table_by_state(TabledJson& document, const Json& value, const std::string& place,
+                         std::size_t states) {
+  const std::string wanted = fmt::format("a list of {} rows, one per state", states);
+  JsonRows* const table = document.table(value);
+  if (table == nullptr) reject_json(value, place, wanted);
+  if (table->size() != states)
+    throw InputError(fmt::format("{} must be {}, not a list of {}", place, wanted, table->size()));
+  return *table;
 }
 
-NumberBuilder::SignalFunction json_signal(const Json& table, const std::string& place,
-                                          const JsonLabels& states, const JsonLabels& actions,
-                                          const Arithmetic& arithmetic) {
-  require_json_shape(table, place, states.labels().count, actions.labels().count, "action");
-  return [&table, &arithmetic, place](std::size_t state, std::size_t action) {
-    const Json& value = table[state][action];
+void require_json_width(const JsonRows& table, const std::string& place, std::size_t columns,
+                        std::string_view column_kind) {
+  const std::size_t row = table.first_not_of_width(columns);
+  if (row == table.size()) return;
+  reject_json(table.row(row), fmt::format("{}[{}]", place, row),
+              fmt::format("a list of {} numbers, one per {}", columns, column_kind));
+}
+
+NumberBuilder::SignalFunction json_signal(const JsonRows& table, const std::string& place,
+                                          std::size_t actions, const Arithmetic& arithmetic) {
+  require_json_width(table, place, actions, "action");
+  return [&table, &arithmetic, place, actions](std::size_t state, std::size_t action) {
+    const Json value = table.cell(state * actions + action);
     std::optional<Number> number = json_number(value, arithmetic);
     if (!number)
       reject_json(value, fmt::format("{}[{}][{}]", place, state, action), "a finite number");
@@ -95,12 +100,15 @@ NumberBuilder::SignalFunction json_signal(const Json& table, const std::string& 
   };
 }
 
-void add_json_coordinates(NumberBuilder& builder, const Json& table, std::size_t states) {
-  const std::size_t width = table.is_array() && !table.empty() ? table[0].size() : 0;
-  require_json_shape(table, "coordinates", states, width, "coordinate");
+void add_json_coordinates(NumberBuilder& builder, JsonRows& table) {
+  const std::size_t width = table.row(0).size();
+  require_json_width(table, "coordinates", width, "coordinate");
   std::vector<double> values;
-  for (const std::vector<double>& row : json_table(table, "coordinates"))
-    values.insert(values.end(), row.begin(), row.end());
+  values.reserve(table.size() * width);
+  std::move(table).drain([&](std::size_t state, const Json& row) {
+    std::ranges::copy(json_reals(row, fmt::format("coordinates[{}]", state)),
+                      std::back_inserter(values));
+  });
   builder.set_coordinates(width, std::move(values));
 }
 
@@ -153,8 +161,17 @@ Json labels_json(const Labels& labels) {
 }  // namespace
 
 ModelFile parse_cmdp_file(std::string_view text, const ReadOptions& options) {
-  const Json document = parse_json(text, {.long_numbers_as_text = options.arithmetic.is_exact(),
-                                          .minus_infinity_as_text = true});
+  return parse_cmdp_parts(text_parts(text), options);
+}
+
+ModelFile parse_cmdp_parts(const TextParts& parts, const ReadOptions& options) {
+  constexpr std::array<std::string_view, 4> kTableKeys{"transitions", "reward", "values",
+                                                       "coordinates"};
+  TabledJson tabled = parse_json(
+      parts,
+      {.long_numbers_as_text = options.arithmetic.is_exact(), .minus_infinity_as_text = true},
+      kTableKeys);
+  const Json& document = tabled.root;
   require_format(document, "cmdp/1");
   require_known_keys(document, "the file",
                      {"format", "name", "states", "actions", "transitions", "reward", "constraints",
@@ -165,28 +182,35 @@ ModelFile parse_cmdp_file(std::string_view text, const ReadOptions& options) {
       options.arithmetic,
       document.contains("name") ? json_text(document["name"], "\"name\"") : options.name,
       states.labels(), actions.labels());
-  add_json_transitions(builder, require_key(document, "the file", "transitions"), states, actions,
-                       options.arithmetic);
+  const Json& transitions = require_key(document, "the file", "transitions");
+  if (tabled.table(transitions) == nullptr) reject_json(transitions, "\"transitions\"", "a list");
+  add_json_transitions(builder, *tabled.table(transitions), states, actions, options.arithmetic);
+  const auto table_of = [&](const Json& value, const std::string& place) -> JsonRows& {
+    return table_by_state(tabled, value, place, states.labels().count);
+  };
+  const auto signal_of = [&](const Json& value, const std::string& place) {
+    return json_signal(table_of(value, place), place, actions.labels().count, options.arithmetic);
+  };
   const std::string objective =
       json_text(document.value("objective", Json("reward")), "\"objective\"");
-  builder.add_reward(objective, json_signal(require_key(document, "the file", "reward"), "reward",
-                                            states, actions, options.arithmetic));
+  builder.add_reward(objective, signal_of(require_key(document, "the file", "reward"), "reward"));
   if (document.contains("coordinates") && !options.arithmetic.is_exact())
-    add_json_coordinates(builder, document["coordinates"], states.labels().count);
+    add_json_coordinates(builder, table_of(document["coordinates"], "coordinates"));
 
   // Several ratios may share a denominator.
-  std::map<std::string, const Json*> denominators;
+  std::map<std::string, const JsonRows*> denominators;
   const auto per_of = [&](const Json& owner, const std::string& place) -> std::optional<Signal> {
     if (!owner.contains("per")) return std::nullopt;
     require_known_keys(owner["per"], place, {"name", "values"});
     const std::string name = json_text(require_key(owner["per"], place, "name"), place + ".name");
     const Json& values = require_key(owner["per"], place, "values");
-    const auto [known, is_new] = denominators.try_emplace(name, &values);
-    if (*known->second != values)
+    const JsonRows& table = table_of(values, place + ".values");
+    const auto [known, is_new] = denominators.try_emplace(name, &table);
+    if (is_new) {
+      builder.add_signal("per:" + name, signal_of(values, place + ".values"));
+    } else if (*known->second != table) {
       throw InputError("two denominators are called " + in_quotes(name));
-    if (is_new)
-      builder.add_signal("per:" + name, json_signal(values, place + ".values", states, actions,
-                                                    options.arithmetic));
+    }
     return Signal{name};
   };
   ModelFile file{.sense = json_sense(document), .per = per_of(document, "per")};
@@ -198,13 +222,13 @@ ModelFile parse_cmdp_file(std::string_view text, const ReadOptions& options) {
       file.constraints.push_back(json_bound(constraint, place));
       file.constraints.back().per = per_of(constraint, place + ".per");
       builder.add_signal(file.constraints.back().signal.name,
-                         json_signal(require_key(constraint, place, "values"), place + ".values",
-                                     states, actions, options.arithmetic));
+                         signal_of(require_key(constraint, place, "values"), place + ".values"));
     }
   }
   if (document.contains("initial"))
     file.initial = add_json_initial(builder, document["initial"], options);
   file.model = std::move(builder).build(options.normalize);
+  tabled.tables.clear();
   file.objective = named_signal(*file.model, objective);
   const auto fill = [&](std::optional<Signal>& per) {
     if (per)

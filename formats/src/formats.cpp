@@ -31,7 +31,7 @@ std::optional<std::string> read_sibling(const std::filesystem::path& path,
   return read_text_file(stem + suffix);
 }
 
-bool is_kept(std::string_view text) { return text.size() <= kMostKeptMegabytes << 20; }
+bool is_kept(std::size_t bytes) { return bytes <= kMostKeptMegabytes << 20; }
 
 /// The options for reading `text` in doubles, after which `parse` can read it in fractions.
 ReadOptions read_options(std::string_view text, const std::filesystem::path& path,
@@ -45,8 +45,8 @@ ReadOptions read_options(std::string_view text, const std::filesystem::path& pat
     return own;
   };
   return with(Arithmetic([with, parse = std::move(parse),
-                          kept = std::make_shared<const std::string>(is_kept(text) ? text : "")](
-                             const Arithmetic& exact) {
+                          kept = std::make_shared<const std::string>(
+                              is_kept(text.size()) ? text : "")](const Arithmetic& exact) {
     if (kept->empty())
       throw InputError(
           fmt::format("exact answers take a file of at most {} MB", kMostKeptMegabytes));
@@ -77,12 +77,17 @@ LoadedProblem read_one_file(std::string_view text, const std::filesystem::path& 
   return choose_problem(kParse(text, read_options(text, path, options, kParse)), options);
 }
 
+LoadedProblem read_cmdp_parts(const TextParts& parts, const std::filesystem::path& path,
+                              const ProblemOptions& options) {
+  return choose_problem(parse_cmdp_parts(parts, read_options({}, path, options, {})), options);
+}
+
 LoadedProblem read_explicit_files(std::string_view text, const std::filesystem::path& path,
                                   const ProblemOptions& options) {
   const auto kept = std::make_shared<SiblingTexts>();
   const SiblingReader from_disk = [&](const std::string& suffix) {
     std::optional<std::string> sibling = read_sibling(path, suffix);
-    if (sibling && is_kept(text)) kept->emplace(suffix, *sibling);
+    if (sibling && is_kept(text.size())) kept->emplace(suffix, *sibling);
     return sibling;
   };
   const SiblingReader from_memory = [kept](const std::string& suffix) {
@@ -97,17 +102,17 @@ LoadedProblem read_explicit_files(std::string_view text, const std::filesystem::
       options);
 }
 
-/// The reader or the writer for the path's extension.
+/// The format that has the reader or the writer for the path's extension.
 template <class Function>
-const Function& function_for(const std::filesystem::path& path, const Registry<FileFormat>& formats,
+const FileFormat& format_for(const std::filesystem::path& path, const Registry<FileFormat>& formats,
                              Function FileFormat::*function) {
   const std::string extension = lower_case(path.extension().string());
-  const Function* found = nullptr;
+  const FileFormat* found = nullptr;
   std::vector<std::string> known;
   for (const auto& entry : formats.entries()) {
     const FileFormat& format = entry.value;
     if (!(format.*function)) continue;
-    if (std::ranges::count(format.extensions, extension) > 0) found = &(format.*function);
+    if (std::ranges::count(format.extensions, extension) > 0) found = &format;
     known.insert(known.end(), format.extensions.begin(), format.extensions.end());
   }
   if (found != nullptr) return *found;
@@ -121,7 +126,7 @@ Registry<FileFormat> builtin_formats() {
   formats.add({"cmdp",
                "our own JSON, cmdp/1",
                {},
-               {{".json"}, read_one_file<parse_cmdp_file>, write_cmdp}});
+               {{".json"}, read_one_file<parse_cmdp_file>, write_cmdp, read_cmdp_parts}});
   formats.add({"csv",
                "a row for each transition",
                {},
@@ -148,14 +153,21 @@ Problem parse_cmdp(std::string_view text) {
 
 LoadedProblem read_problem(const std::filesystem::path& path, const ProblemOptions& options,
                            const Registry<FileFormat>& formats) {
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(path, ignored) &&
+      !is_kept(std::filesystem::file_size(path))) {
+    const TextParts parts = file_parts(path);
+    if (const auto& read = format_for(path, formats, &FileFormat::read).read_parts)
+      return naming_place(path.string(), [&] { return read(parts, path, options); });
+  }
   const std::string text = read_text_file(path);
-  const auto& read = function_for(path, formats, &FileFormat::read);
+  const auto& read = format_for(path, formats, &FileFormat::read).read;
   return naming_place(path.string(), [&] { return read(text, path, options); });
 }
 
 WrittenProblem write_problem(const Problem& problem, const std::filesystem::path& path,
                              const Registry<FileFormat>& formats) {
-  WrittenProblem written = function_for(path, formats, &FileFormat::write)(problem, path);
+  WrittenProblem written = format_for(path, formats, &FileFormat::write).write(problem, path);
   if (const std::optional<double> pace = problem.model->steps_per_time()) {
     written.warnings.push_back(
         fmt::format("the rates are written as a chain of {} steps in a unit of time, which has the "

@@ -52,6 +52,7 @@ struct ReadOptions {
 using SiblingReader = std::function<std::optional<std::string>(const std::string& suffix)>;
 
 ModelFile parse_cmdp_file(std::string_view text, const ReadOptions& options);
+ModelFile parse_cmdp_parts(const TextParts& parts, const ReadOptions& options);
 ModelFile parse_csv_file(std::string_view text, const ReadOptions& options);
 /// Each of `named_rewards` is the middle of a name such as die.flips.trans.rew.
 ModelFile parse_explicit_files(std::string_view text, const SiblingReader& sibling,

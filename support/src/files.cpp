@@ -10,6 +10,7 @@
 #include <random>
 #include <system_error>
 #include <tuple>
+#include <utility>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -17,11 +18,60 @@
 #include <unistd.h>
 
 #include "unichain/support/errors.hpp"
+#include "unichain/support/text_parts.hpp"
 
 namespace unichain {
 namespace {
 
 std::string last_system_error() { return std::generic_category().message(errno); }
+
+class TextFile {
+ public:
+  explicit TextFile(const std::filesystem::path& path)
+      : path_(path), file_(path, std::ios::binary) {
+    require_readable(file_.is_open());
+    // A pipe has no size, and is held to the limit as it comes.
+    if (std::filesystem::is_regular_file(path))
+      require_within_limit(std::filesystem::file_size(path));
+    unread_ = read();
+    if (unread_.starts_with("\xef\xbb\xbf")) unread_.remove_prefix(3);
+  }
+
+  std::string_view next_part() { return unread_.empty() ? read() : std::exchange(unread_, {}); }
+
+ private:
+  std::string_view read() {
+    file_.read(buffer_.data(), static_cast<std::streamsize>(buffer_.size()));
+    require_readable(!file_.bad());
+    const std::string_view part(buffer_.data(), file_.gcount());
+    if (part.find('\0') != std::string_view::npos) {
+      throw InputError(
+          path_.string() +
+          " is not UTF-8 text; if it is UTF-16, compressed or a workbook, save it again "
+          "as plain UTF-8");
+    }
+    require_within_limit(size_ += part.size());
+    return part;
+  }
+
+  void require_readable(bool is_readable) const {
+    if (!is_readable)
+      throw InputError(fmt::format("cannot read {}: {}", path_.string(), last_system_error()));
+  }
+
+  void require_within_limit(std::uintmax_t size) const {
+    if (size > kMaxFileBytes) {
+      throw InputError(
+          fmt::format("{} is over the limit of {} GiB", path_.string(), kMaxFileBytes >> 30));
+    }
+  }
+
+  std::filesystem::path path_;
+  std::array<char, 1 << 14> buffer_{};
+  std::ifstream file_;
+  std::string_view unread_;
+  std::uintmax_t size_ = 0;
+};
 
 /// Unique among the threads, processes and machines that may share a folder.
 std::filesystem::path temporary_beside(const std::filesystem::path& path) {
@@ -68,38 +118,23 @@ void sync_folder_of(const std::filesystem::path& path) {
 
 }  // namespace
 
+TextParts file_parts(const std::filesystem::path& path) {
+  return [file = std::make_shared<TextFile>(path)] { return file->next_part(); };
+}
+
+TextParts text_parts(std::string_view text, std::size_t size) {
+  return [text, size]() mutable {
+    const std::string_view part = text.substr(0, size);
+    text.remove_prefix(part.size());
+    return part;
+  };
+}
+
 std::string read_text_file(const std::filesystem::path& path) {
-  const auto unreadable = [&] {
-    return InputError(fmt::format("cannot read {}: {}", path.string(), last_system_error()));
-  };
-  const auto require_within_limit = [&](std::uintmax_t size) {
-    if (size > kMaxFileBytes) {
-      throw InputError(
-          fmt::format("{} is over the limit of {} GiB", path.string(), kMaxFileBytes >> 30));
-    }
-  };
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw unreadable();
+  TextFile file(path);
   std::string text;
-  // A pipe has no size, and is held to the limit as it comes.
-  if (std::filesystem::is_regular_file(path)) {
-    require_within_limit(std::filesystem::file_size(path));
-    text.reserve(std::filesystem::file_size(path));
-  }
-  for (std::array<char, 1 << 14> buffer; file;) {
-    file.read(buffer.data(), buffer.size());
-    const std::string_view part(buffer.data(), file.gcount());
-    if (part.find('\0') != std::string_view::npos) {
-      throw InputError(
-          path.string() +
-          " is not UTF-8 text; if it is UTF-16, compressed or a workbook, save it again "
-          "as plain UTF-8");
-    }
-    require_within_limit(text.size() + part.size());
-    text += part;
-  }
-  if (file.bad()) throw unreadable();
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  if (std::filesystem::is_regular_file(path)) text.reserve(std::filesystem::file_size(path));
+  for (std::string_view part; !(part = file.next_part()).empty();) text += part;
   return text;
 }
 

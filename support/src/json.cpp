@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <vector>
 
 #include <fmt/core.h>
@@ -14,123 +13,11 @@
 namespace unichain {
 namespace {
 
-/// Builds the document while refusing repeated keys and deep nesting, which the library accepts.
-class StrictJsonBuilder {
- public:
-  StrictJsonBuilder(std::string_view text, const JsonDialect& dialect)
-      : text_(text), dialect_(dialect) {}
-
-  Json take() { return std::move(root_); }
-
-  bool null() { return add(nullptr); }
-  bool boolean(bool value) { return add(value); }
-  bool number_integer(Json::number_integer_t value) { return add(value); }
-  bool number_unsigned(Json::number_unsigned_t value) { return add(value); }
-  bool number_float(double value, const std::string& text) {
-    const bool is_long = text.size() > std::numeric_limits<double>::digits10;
-    return is_long && dialect_.long_numbers_as_text ? add(text) : add(value);
-  }
-  bool string(std::string& value) { return add(std::move(value)); }
-  static bool binary(Json::binary_t& /*value*/) { return false; }
-  bool start_object(std::size_t /*size*/) { return open(Json::object()); }
-  bool start_array(std::size_t /*size*/) { return open(Json::array()); }
-  bool end_object() { return end_array(); }
-  bool end_array() {
-    Json finished = std::move(open_.back().value);
-    open_.pop_back();
-    return add(std::move(finished));
-  }
-
-  bool key(std::string& name) {
-    const Json& object = open_.back().value;
-    if (object.contains(name)) throw InputError("the key " + in_quotes(name) + " appears twice");
-    if (object.size() >= kMaxJsonKeys) {
-      throw InputError(fmt::format("an object is over the limit of {} keys", kMaxJsonKeys));
-    }
-    // An ordered object copies its values whenever it grows, so it is given room at the start.
-    if (object.empty()) open_.back().value.get_ref<Json::object_t&>().reserve(16);
-    open_.back().key = std::move(name);
-    return true;
-  }
-
-  bool parse_error(std::size_t position, const std::string& /*token*/,
-                   const Json::exception& error) const {
-    const std::size_t at = std::min(std::max<std::size_t>(position, 1) - 1, text_.size());
-    const std::string_view before = text_.substr(0, at);
-    const std::string_view rest = text_.substr(at);
-    std::string cause = error.what();
-    cause = cause.substr(std::min(cause.find(" - ") + 3, cause.size()));
-    cause = cause.substr(0, cause.find("; last read"));
-    if (error.id == 406) cause = "a number is too large to be finite";
-    if (rest.starts_with("NaN") || rest.starts_with("Inf")) {
-      cause = "NaN and Infinity are not allowed: every number must be finite";
-    }
-    throw InputError(fmt::format("line {}, column {}: invalid JSON: {}",
-                                 std::ranges::count(before, '\n') + 1, at - before.rfind('\n'),
-                                 cause));
-  }
-
- private:
-  struct Open {
-    Json value;
-    std::string key;
-  };
-
-  bool add(Json value) {
-    if (open_.empty()) {
-      root_ = std::move(value);
-    } else if (open_.back().value.is_array()) {
-      open_.back().value.push_back(std::move(value));
-    } else {
-      open_.back().value[open_.back().key] = std::move(value);
-    }
-    return true;
-  }
-
-  bool open(Json container) {
-    if (open_.size() >= kMaxJsonDepth) {
-      throw InputError(fmt::format("the nesting is over the limit of {} levels", kMaxJsonDepth));
-    }
-    open_.push_back({std::move(container), {}});
-    return true;
-  }
-
-  std::string_view text_;
-  JsonDialect dialect_;
-  Json root_;
-  std::vector<Open> open_;
-};
-
 void require_object(const Json& value, std::string_view place) {
   if (!value.is_object()) reject_json(value, place, "an object");
 }
 
-constexpr std::string_view kMinusInfinity = "-Infinity";
-
-/// Every character keeps its place, for the messages.
-std::string with_minus_infinity_quoted(std::string text) {
-  bool quoted = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (!quoted && std::string_view(text).substr(at).starts_with(kMinusInfinity))
-      text.replace(at, kMinusInfinity.size(), R"("-inf"   )");
-    if (text[at] == '"') quoted = !quoted;
-    if (text[at] == '\\') ++at;
-  }
-  return text;
-}
-
 }  // namespace
-
-Json parse_json(std::string_view text) { return parse_json(text, {}); }
-
-Json parse_json(std::string_view text, const JsonDialect& dialect) {
-  std::string quoted;
-  if (dialect.minus_infinity_as_text && text.find(kMinusInfinity) != std::string_view::npos)
-    text = quoted = with_minus_infinity_quoted(std::string(text));
-  StrictJsonBuilder builder(text, dialect);
-  Json::sax_parse(text, &builder);
-  return builder.take();
-}
 
 Json read_json_file(const std::filesystem::path& path) {
   const std::string text = read_text_file(path);
@@ -176,6 +63,8 @@ double json_real(const Json& value, std::string_view place) {
 }
 
 std::uint64_t json_count(const Json& value, std::string_view place) {
+  const auto* const whole = value.get_ptr<const Json::number_integer_t*>();
+  if (whole != nullptr && *whole >= 0 && *whole < std::int64_t{1} << 53) return *whole;
   const double number = value.is_number() ? value.get<double>() : -1;
   if (number < 0 || number >= 0x1p53 || number != std::floor(number)) {
     reject_json(value, place, "a whole number of at least 0");

@@ -9,6 +9,7 @@
 
 #include "unichain/model/problem.hpp"
 #include "unichain/support/registry.hpp"
+#include "unichain/support/text_parts.hpp"
 
 namespace unichain {
 
@@ -47,7 +48,7 @@ struct WrittenProblem {
   std::vector<std::string> warnings;
 };
 
-/// A kind of model file. Either function may be empty.
+/// A kind of model file. Any function may be empty.
 struct FileFormat {
   /// In lower case, each with its dot.
   std::vector<std::string> extensions;
@@ -57,6 +58,10 @@ struct FileFormat {
                               const ProblemOptions&)>
       read;
   std::function<WrittenProblem(const Problem&, const std::filesystem::path&)> write;
+  /// In place of `read` for a file too large to be read in fractions, if the format can stream.
+  std::function<LoadedProblem(const TextParts&, const std::filesystem::path&,
+                              const ProblemOptions&)>
+      read_parts = {};
 };
 
 /// cmdp/1, CSV, the PRISM language, the explicit files of PRISM and Storm, and DRN.
