@@ -14,7 +14,14 @@
 namespace unichain {
 namespace {
 
-using ChoiceKey = std::pair<std::size_t, std::size_t>;
+using ChoiceKey = CheckerModel::ChoiceKey;
+/// Sorted, and searched by halving.
+using ChoiceNumbers = std::vector<std::pair<ChoiceKey, std::size_t>>;
+
+std::size_t number_at(const ChoiceNumbers& numbers, ChoiceKey key, std::size_t otherwise) {
+  const auto found = std::ranges::lower_bound(numbers, key, {}, &ChoiceNumbers::value_type::first);
+  return found != numbers.end() && found->first == key ? found->second : otherwise;
+}
 
 /// The model's actions. A choice's number is its action, unless names show that one number means
 /// different things in different states.
@@ -29,26 +36,18 @@ class ActionNumbering {
                                    labels_.count - 1, source.edges.size()));
     }
     if (source.choice_names.empty()) return;
-    std::map<std::string, std::size_t> numbers;
-    std::map<std::pair<std::size_t, std::string>, std::size_t> uses;
-    std::set<ChoiceKey> choices;
-    for (const CheckerModel::Edge& edge : source.edges) choices.emplace(edge.state, edge.choice);
-    std::vector<std::string> names;
-    for (const auto& [state, choice] : choices) {
-      const auto own = source.choice_names.find({state, choice});
-      std::string name = own == source.choice_names.end() ? std::to_string(choice) : own->second;
-      if (const std::size_t use = ++uses[{state, name}]; use > 1) name += fmt::format("#{}", use);
-      const auto [place, is_new] = numbers.try_emplace(name, names.size());
-      if (is_new) names.push_back(name);
-      actions_[{state, choice}] = place->second;
-    }
-    std::set<ChoiceKey> pairs;
-    for (const auto& [key, action] : actions_) pairs.emplace(key.second, action);
+    const std::vector<std::string> names = number_by_name(source);
+    std::set<std::pair<std::size_t, std::size_t>> pairs;
+    for (const auto& [key, action] : actions_) pairs.insert({key % kMaxActions, action});
     if (pairs.size() == names.size() && names.size() == labels_.count) {
       for (const auto& pair : pairs) labels_.names.push_back(names[pair.second]);
     } else if (labels_.count > 1) {
       labels_ = {names.size(), names};
-      for (const auto& [key, action] : actions_) choices_[{key.first, action}] = key.second;
+      for (const auto& [key, action] : actions_) {
+        const std::size_t choice = key % kMaxActions;
+        choices_.emplace_back(key - choice + action, choice);
+      }
+      std::ranges::sort(choices_);
       return;
     }
     actions_.clear();
@@ -56,16 +55,44 @@ class ActionNumbering {
 
   const Labels& labels() const { return labels_; }
   std::size_t action_of(std::size_t state, std::size_t choice) const {
-    return actions_.empty() ? choice : actions_.at({state, choice});
+    return number_at(actions_, CheckerModel::key_of(state, choice), choice);
   }
   std::size_t choice_of(std::size_t state, std::size_t action) const {
-    return choices_.contains({state, action}) ? choices_.at({state, action}) : action;
+    return number_at(choices_, CheckerModel::key_of(state, action), action);
   }
 
  private:
+  /// Gives each choice the number of its name, and returns the names.
+  std::vector<std::string> number_by_name(const CheckerModel& source) {
+    for (const CheckerModel::Edge& edge : source.edges) {
+      const ChoiceKey key = CheckerModel::key_of(edge.state, edge.choice);
+      if (actions_.empty() || actions_.back().first != key) actions_.emplace_back(key, 0);
+    }
+    std::ranges::sort(actions_);
+    actions_.erase(std::unique(actions_.begin(), actions_.end()), actions_.end());
+    struct Uses {
+      std::size_t state = 0;
+      std::size_t count = 0;
+    };
+    std::unordered_map<std::string, Uses> uses;
+    std::unordered_map<std::string, std::size_t> numbers;
+    std::vector<std::string> names;
+    for (auto& [key, action] : actions_) {
+      const auto own = source.choice_names.find(key);
+      std::string name =
+          own == source.choice_names.end() ? std::to_string(key % kMaxActions) : own->second;
+      Uses& used = uses[name];
+      used = {key / kMaxActions, used.state == key / kMaxActions ? used.count + 1 : 1};
+      if (used.count > 1) name += fmt::format("#{}", used.count);
+      action = numbers.try_emplace(name, names.size()).first->second;
+      if (action == names.size()) names.push_back(name);
+    }
+    return names;
+  }
+
   Labels labels_{.count = 1};
-  std::map<ChoiceKey, std::size_t> actions_;
-  std::map<ChoiceKey, std::size_t> choices_;
+  ChoiceNumbers actions_;
+  ChoiceNumbers choices_;
 };
 
 /// As PRISM does, lets a state with no choice stay where it is.
@@ -146,7 +173,7 @@ void CheckerModel::set_type(std::string_view type) {
 void CheckerModel::name_choice(std::size_t state, std::size_t choice, std::string_view name) {
   if (name.empty() || name == "__NOLABEL__" || parse_real(name)) return;
   // A chain's rows may each have another.
-  std::string& known = choice_names.try_emplace({state, choice}, name).first->second;
+  std::string& known = choice_names.try_emplace(key_of(state, choice), name).first->second;
   if (known != name) known = std::to_string(choice);
 }
 
@@ -158,7 +185,8 @@ ModelFile CheckerModel::finish(const ReadOptions& options) && {
   const ActionNumbering actions(*this);
   NumberBuilder builder(options.arithmetic, options.name, Labels{.count = state_count},
                         actions.labels());
-  std::map<ChoiceKey, Number> exit_rates;
+  builder.reserve(edges.size());
+  std::unordered_map<ChoiceKey, Number> exit_rates;
   for (const Edge& edge : edges) {
     const std::size_t action = actions.action_of(edge.state, edge.choice);
     if (!has_rates) {
@@ -166,7 +194,7 @@ ModelFile CheckerModel::finish(const ReadOptions& options) && {
       continue;
     }
     builder.add_rate(edge.state, action, edge.next, edge.probability);
-    Number& total = exit_rates[{edge.state, edge.choice}];
+    Number& total = exit_rates[key_of(edge.state, edge.choice)];
     total = total + edge.probability;
   }
   close_deadlocks(*this, builder);
@@ -183,7 +211,8 @@ ModelFile CheckerModel::finish(const ReadOptions& options) && {
     builder.add_reward(reward.name, [&](std::size_t state, std::size_t action) {
       const std::size_t choice = actions.choice_of(state, action);
       Number earned = reward.by_choice ? reward.by_choice(state, choice) : 0;
-      if (has_rates && std::isfinite(earned.value)) earned = earned * exit_rates[{state, choice}];
+      if (has_rates && std::isfinite(earned.value))
+        earned = earned * exit_rates[key_of(state, choice)];
       const auto found = reward.by_state.find(state);
       return (found == reward.by_state.end() ? 0 : found->second) + earned;
     });
@@ -197,7 +226,8 @@ ModelFile CheckerModel::finish(const ReadOptions& options) && {
 
 void for_each_line(std::string_view text, const std::function<void(std::string_view)>& on_line) {
   for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    const std::size_t end =
+        std::ranges::find_if(text, [](char c) { return c == '\r' || c == '\n'; }) - text.begin();
     try {
       on_line(trim(text.substr(0, end)));
     } catch (const InputError& error) {

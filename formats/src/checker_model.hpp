@@ -15,6 +15,12 @@ namespace unichain {
 /// What the formats of PRISM and Storm share: choices numbered within each state, reward
 /// structures whose state and choice parts add up, and sets of labelled states.
 struct CheckerModel {
+  /// A state with one of its choices or actions, in that order.
+  using ChoiceKey = std::uint64_t;
+  static ChoiceKey key_of(std::size_t state, std::size_t choice) {
+    return state * kMaxActions + choice;
+  }
+
   struct Edge {
     std::uint32_t state = 0;
     std::uint32_t choice = 0;
@@ -44,7 +50,7 @@ struct CheckerModel {
   std::map<std::string, std::vector<std::size_t>> labels;
   bool has_rates = false;
   /// By state and choice, for those that have one.
-  std::map<std::pair<std::size_t, std::size_t>, std::string> choice_names;
+  std::unordered_map<ChoiceKey, std::string> choice_names;
   std::vector<std::string> warnings;
 };
 
