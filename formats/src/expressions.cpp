@@ -120,6 +120,26 @@ Value Expressions::evaluate(Handle handle, const Value* slots) const {
 template double Expressions::evaluate(Handle, const double*) const;
 template Number Expressions::evaluate(Handle, const Number*) const;
 
+std::optional<std::size_t> Expressions::only_slot(Handle handle) const {
+  const Node& node = nodes_[handle];
+  const bool is_one = node.slots_needed > 0 && node.lowest_slot == node.slots_needed - 1;
+  return is_one ? std::optional(node.lowest_slot) : std::nullopt;
+}
+
+std::vector<Expressions::Handle> Expressions::conjuncts(Handle handle) const {
+  std::vector<Handle> terms;
+  for (std::vector<Handle> open{handle}; !open.empty();) {
+    const Node& node = nodes_[handle = open.back()];
+    open.pop_back();
+    if (node.op == Operator::both) {
+      open.insert(open.end(), {node.operands[1], node.operands[0]});
+    } else {
+      terms.push_back(handle);
+    }
+  }
+  return terms;
+}
+
 Expressions::Handle Expressions::add_constant(const Number& value, bool is_truth) {
   nodes_.push_back({.is_truth = is_truth, .value = value});
   return static_cast<Handle>(nodes_.size() - 1);
@@ -133,6 +153,7 @@ Expressions::Handle Expressions::add(Operator op, bool is_truth,
   for (const Handle operand : operands) {
     const Node& own = nodes_[operand];
     node.slots_needed = std::max(node.slots_needed, own.slots_needed);
+    node.lowest_slot = std::min(node.lowest_slot, own.lowest_slot);
     node.size += own.size;
     node.depth = std::max(node.depth, own.depth + 1);
     is_foldable = is_foldable && own.op == Operator::constant;
@@ -217,7 +238,8 @@ Expressions::Handle Expressions::of_name(const Expression& name, const Renaming&
     nodes_.push_back({.op = Operator::slot,
                       .is_truth = slot->is_truth,
                       .operands = {static_cast<Handle>(slot->index)},
-                      .slots_needed = slot->index + 1});
+                      .slots_needed = slot->index + 1,
+                      .lowest_slot = slot->index});
     return static_cast<Handle>(nodes_.size() - 1);
   }
   if (!definitions_.contains(meant))

@@ -48,6 +48,10 @@ class Expressions {
   double constant(Handle handle, const Expression& at) const;
   /// One more than the highest slot that it reads.
   std::size_t slots_needed(Handle handle) const { return nodes_[handle].slots_needed; }
+  /// The slot that it reads, if it reads exactly one.
+  std::optional<std::size_t> only_slot(Handle handle) const;
+  /// The terms that a condition joins with &.
+  std::vector<Handle> conjuncts(Handle handle) const;
 
   /// For a double or a Number. Fractions that meet a logarithm or a root throw InputError.
   template <class Value>
@@ -85,6 +89,7 @@ class Expressions {
     std::array<Handle, 3> operands{};
     Number value;
     std::size_t slots_needed = 0;
+    std::size_t lowest_slot = SIZE_MAX;
     /// Of the tree that it stands for, with its formulas written out.
     double size = 1;
     std::size_t depth = 1;

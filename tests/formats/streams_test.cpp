@@ -96,6 +96,31 @@ BOOST_AUTO_TEST_CASE(transitions_in_any_order_add_up_to_the_same_rows) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(compiled_guards_enable_what_their_conditions_say) {
+  // More commands than a word has bits, and a variable with too many values for a table.
+  constexpr int kCommands = 150;
+  std::string text =
+      "mdp module m x:[-2..3] init -2; y:[0..4]; far:[0..9999];\n"
+      "[walk] true -> 1/3:(x'=min(x+1,3)) + 1/3:(y'=mod(y+1,5)) + 1/3:(far'=9999-far);\n";
+  for (int i = 0; i < kCommands; ++i) {
+    text += fmt::format("[a{}] x>={} & (y={} | y<1) & x+y!={} & (far>0)={} -> true;\n", i,
+                        i % 6 - 2, i % 5, i % 7, i % 4 == 0);
+  }
+  const ScratchFolder folder;
+  const Problem problem = read_problem(folder.write("m.prism", text + "endmodule")).problem;
+  const Model& model = *problem.model;
+  BOOST_TEST(model.state_count() == 60U);
+  for (std::size_t state = 0; state < model.state_count(); ++state) {
+    const std::span<const double> at = model.coordinates(state);
+    for (int i = 0; i < kCommands; ++i) {
+      const bool holds = at[0] >= i % 6 - 2 && (at[1] == i % 5 || at[1] < 1) &&
+                         at[0] + at[1] != i % 7 && (at[2] > 0) == (i % 4 == 0);
+      const std::optional<std::size_t> action = model.action_labels().find(fmt::format("a{}", i));
+      BOOST_TEST((action && model.find_choice(state, *action)) == holds);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace unichain::testing

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "prism/guard_table.hpp"
 #include "prism/state_set.hpp"
 #include "unichain/model/model_builder.hpp"
 #include "unichain/model/rational.hpp"
@@ -36,7 +37,15 @@ class Moves {
         states_(states),
         normalize_(normalize),
         most_branches_(most_branches),
-        values_(program.variables.size()) {}
+        guards_(program),
+        values_(program.variables.size()) {
+    for (std::size_t group = 0; group < program.groups.size(); ++group) {
+      first_commands_.push_back(group_of_.size());
+      for (const std::vector<Command>& commands : program.groups[group].by_module)
+        group_of_.insert(group_of_.end(), commands.size(), group);
+    }
+    first_commands_.push_back(group_of_.size());
+  }
 
   const std::vector<Move>& moves() const { return moves_; }
   const std::vector<Branch>& branches() const { return branches_; }
@@ -54,16 +63,19 @@ class Moves {
   /// Throws LanguageError naming the command and the state.
   void find(std::size_t state) {
     states_.unpack(state, values_);
-    next_ = values_;
+    next_.assign(states_.packed(state).begin(), states_.packed(state).end());
     if constexpr (std::is_same_v<Weight, Number>) {
       fractions_.clear();
       for (const double value : values_) fractions_.push_back(number_of(Rational(value)));
     }
     moves_.clear();
     branches_.clear();
-    for (group_ = 0; group_ < program_.groups.size(); ++group_) {
+    guards_.enter(values_);
+    for (std::size_t command = guards_.next_enabled(0, guards_.size()); command < guards_.size();
+         command = guards_.next_enabled(first_commands_[group_ + 1], guards_.size())) {
+      group_ = group_of_[command];
       repeat_ = 0;
-      if (enable(program_.groups[group_])) choose_command(0);
+      if (enable(program_.groups[group_], command)) choose_command(0);
     }
   }
 
@@ -85,16 +97,20 @@ class Moves {
                         fmt::format("in the state {}, {}", state_name(program_, values_), cause));
   }
 
-  /// A label is blocked unless every module that has it can take it.
-  bool enable(const CommandGroup& group) {
+  /// A label is blocked unless every module that has it can take it. `command` is the first of
+  /// the group whose guard holds.
+  bool enable(const CommandGroup& group, std::size_t command) {
     modules_ = group.by_module.size();
     if (enabled_.size() < modules_) enabled_.resize(modules_), chosen_.resize(modules_);
+    std::size_t first = first_commands_[group_];
     for (std::size_t module = 0; module < modules_; ++module) {
+      const std::size_t last = first + group.by_module[module].size();
       enabled_[module].clear();
-      for (const Command& command : group.by_module[module]) {
-        if (holds(command.guard)) enabled_[module].push_back({&command});
-      }
+      if (module > 0) command = guards_.next_enabled(first, last);
+      for (; command < last; command = guards_.next_enabled(command + 1, last))
+        enabled_[module].push_back({&group.by_module[module][command - first]});
       if (enabled_[module].empty()) return false;
+      first = last;
     }
     weights_.clear();
     for (std::size_t module = 0; module < modules_; ++module) {
@@ -136,21 +152,22 @@ class Moves {
 
   void choose_update(std::size_t module, const Weight& weight) {
     if (branches_.size() > most_branches_) refuse();
-    if (module == modules_) return branches_.push_back({states_.insert(next_), weight});
+    if (module == modules_) return branches_.push_back({states_.insert_packed(next_), weight});
     const Command& command = *chosen_[module].command;
     for (std::size_t i = 0; i < command.updates.size(); ++i) {
       const Weight& own = weights_[chosen_[module].weights + i];
       if (plain(own) <= 0) continue;
       for (const auto& [place, handle] : command.updates[i].assignments) {
         const Variable& variable = program_.variables[place];
-        const double value = next_[place] = program_.expressions->evaluate(handle, values_.data());
+        const double value = program_.expressions->evaluate(handle, values_.data());
         if (!(value >= variable.low && value <= variable.high) || value != std::floor(value))
           fail(command, fmt::format("{} would become {}, outside its range [{}..{}]", variable.name,
                                     value, variable.low, variable.high));
+        states_.pack(place, value, next_);
       }
       choose_update(module + 1, weight * own);
       for (const auto& assignment : command.updates[i].assignments)
-        next_[assignment.first] = values_[assignment.first];
+        states_.pack(assignment.first, values_[assignment.first], next_);
     }
   }
 
@@ -163,9 +180,13 @@ class Moves {
   StateSet& states_;
   bool normalize_;
   std::size_t most_branches_;
+  GuardTable guards_;
+  /// By command, and by group.
+  std::vector<std::size_t> group_of_;
+  std::vector<std::size_t> first_commands_;
   std::vector<double> values_;
   std::vector<Number> fractions_;
-  std::vector<double> next_;
+  std::vector<std::uint64_t> next_;
   std::vector<Move> moves_;
   std::vector<Branch> branches_;
   // Of the group in hand.

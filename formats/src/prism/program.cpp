@@ -287,8 +287,9 @@ std::string state_name(const Program& program, std::span<const double> values) {
   std::string name;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const Variable& variable = program.variables[i];
-    name.append(i == 0 ? "" : ",").append(variable.name).append("=");
-    name += !variable.is_truth ? std::to_string(static_cast<long>(values[i]))
+    if (i > 0) name += ',';
+    (name += variable.name) += '=';
+    name += !variable.is_truth ? fmt::format_int(static_cast<long>(values[i])).c_str()
             : values[i] != 0   ? "true"
                                : "false";
   }

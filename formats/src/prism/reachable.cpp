@@ -61,6 +61,7 @@ Reachable explore(const Program& program, const ReadOptions& options) {
     moves.find(state);
     for (const auto& move : moves.moves())
       found.repeats[move.group] = std::max(found.repeats[move.group], move.repeat + 1);
+    found.branches += std::max<std::size_t>(moves.branches().size(), 1);
     found.has_deadlock = found.has_deadlock || moves.moves().empty();
     require_within(found.states.size(), limit, "states");
     require_within(transitions += std::max(moves.branches().size(), moves.moves().size()),

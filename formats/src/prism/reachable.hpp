@@ -15,6 +15,7 @@ struct Reachable {
   /// For each group of commands, the most moves that it has in one state.
   std::vector<std::size_t> repeats;
   bool has_deadlock = false;
+  std::size_t branches = 0;
 };
 
 /// Throws InputError past the options' limit.

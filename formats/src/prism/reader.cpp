@@ -23,6 +23,7 @@ class Assembler {
         is_labelled_(program.labels.size()) {}
 
   ModelFile run() && {
+    builder_.reserve(found_.branches + (program_.has_rates ? found_.states.size() : 0));
     for (std::size_t state = 0; state < found_.states.size(); ++state) add_state(state);
     first_choices_.push_back(actions_.size());
     ModelFile file{.variables = {}, .definitions = program_.definitions, .takes_constants = true};
@@ -45,9 +46,10 @@ class Assembler {
   Labels state_labels() {
     Labels labels{found_.states.size()};
     std::vector<double> values(program_.variables.size());
+    coordinates_.reserve(labels.count * values.size());
     for (std::size_t state = 0; state < labels.count && !values.empty(); ++state) {
       found_.states.unpack(state, values);
-      labels.names.push_back(state_name(program_, values));
+      labels.names.emplace_back(state_name(program_, values)).shrink_to_fit();
       coordinates_.insert(coordinates_.end(), values.begin(), values.end());
     }
     return labels;

@@ -24,7 +24,6 @@ StateSet::StateSet(std::span<const Variable> variables) : buckets_(1024, kEmptyB
     free_bits -= bits;
     fields_.push_back({width_ - 1, free_bits, (std::uint64_t{1} << bits) - 1, variable.low});
   }
-  key_.resize(width_);
 }
 
 std::uint32_t& StateSet::bucket_of(std::span<const std::uint64_t> words) {
@@ -35,7 +34,9 @@ std::uint32_t& StateSet::bucket_of(std::span<const std::uint64_t> words) {
   }
   for (std::size_t place = hash >> 32;; ++place) {
     std::uint32_t& bucket = buckets_[place & (buckets_.size() - 1)];
-    if (bucket == kEmptyBucket || std::ranges::equal(packed(bucket), words)) return bucket;
+    // The predicate keeps a call to memcmp away from one or two words.
+    if (bucket == kEmptyBucket || std::ranges::equal(packed(bucket), words, std::equal_to()))
+      return bucket;
   }
 }
 
@@ -45,16 +46,16 @@ void StateSet::rehash(std::size_t buckets) {
 }
 
 std::uint32_t StateSet::insert(std::span<const double> values) {
-  std::ranges::fill(key_, 0);
-  for (std::size_t i = 0; i < fields_.size(); ++i) {
-    const Field& field = fields_[i];
-    key_[field.word] |= static_cast<std::uint64_t>(static_cast<std::int64_t>(values[i] - field.low))
-                        << field.shift;
-  }
-  std::uint32_t& bucket = bucket_of(key_);
+  std::vector<std::uint64_t> words(width_);
+  for (std::size_t i = 0; i < fields_.size(); ++i) pack(i, values[i], words);
+  return insert_packed(words);
+}
+
+std::uint32_t StateSet::insert_packed(std::span<const std::uint64_t> words) {
+  std::uint32_t& bucket = bucket_of(words);
   if (bucket != kEmptyBucket) return bucket;
   const std::uint32_t state = bucket = static_cast<std::uint32_t>(size());
-  words_.insert(words_.end(), key_.begin(), key_.end());
+  words_.insert(words_.end(), words.begin(), words.end());
   if (2 * size() > buckets_.size()) rehash(2 * buckets_.size());
   return state;
 }
