@@ -1,7 +1,9 @@
 #include "unichain/simulation/actor.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <utility>
 
 namespace unichain {
 
@@ -50,21 +52,39 @@ std::uint32_t Actor::enter(const Observation& observation) {
 void Actor::fit_buffers() {
   versions_.resize(std::max(versions_.size(), states().size()));
   probabilities_.resize(std::max(probabilities_.size(), states().choice_count()));
-  cumulative_.resize(probabilities_.size());
+  thresholds_.resize(probabilities_.size());
 }
 
+// Rows that are computed together overlap in the processor, where one at a time each holds up the
+// walk. Now and then a version is left to count the visits again.
 void Actor::refresh(std::uint32_t row) {
+  constexpr int kVersionsAhead = 15;
+  if (listed_ && std::exchange(counted_version_, version_) != version_) {
+    if (4 * std::exchange(computed_, 0) > 3 * listed_->size()) versions_ahead_ = kVersionsAhead;
+    if (versions_ahead_ > 0) {
+      --versions_ahead_;
+      for (std::size_t each = 0; each < listed_->size(); ++each) compute(each);
+      return;
+    }
+  }
+  ++computed_;
+  compute(row);
+}
+
+void Actor::compute(std::size_t row) {
   const PolicyInput state = block().input(row);
   policy_class_->probabilities(
       theta_, state, std::span(probabilities_).subspan(state.choices.first, state.choices.size()));
   double total = 0;
-  for (const std::size_t choice : state.choices)
-    cumulative_[choice] = total += probabilities_[choice];
+  for (const std::size_t choice : state.choices) {
+    total += probabilities_[choice];
+    thresholds_[choice] = std::bit_cast<std::uint64_t>(std::max(0.0, total));
+  }
   if (!(std::abs(total - 1) < 1e-6))
     throw NumericalError("the policy's probabilities do not sum to 1");
   // Rounding must not give a chance to the trailing actions that have none.
   for (std::size_t choice = state.choices.last - 1; probabilities_[choice] == 0; --choice)
-    cumulative_[choice - 1] = 2;
+    thresholds_[choice - 1] = UINT64_MAX;
   versions_[row] = version_;
 }
 

@@ -21,6 +21,8 @@ struct SamplingTables {
   std::vector<double> initial;
   std::vector<std::uint32_t> first_column{0};
   std::vector<AliasColumn> columns;
+  /// The columns of each choice, or 0 when they differ.
+  std::uint32_t common_width = 0;
   std::size_t signal_count = 0;
   /// By choice, then by signal.
   std::vector<double> signals;
@@ -61,10 +63,17 @@ class TableSimulator final : public Simulator {
   Observation observe() const override { return (*tables_->states)[state_]; }
 
   void step(std::uint32_t action, std::span<double> signals) override {
-    state_ = move(*tables_, tables_->states->choice_of(state_, action), random_, signals.data());
+    state_ =
+        move<false>(*tables_, tables_->states->choice_of(state_, action), random_, signals.data());
   }
 
   void rollout(Actor& actor, Rollout& out) override {
+    tables_->common_width > 0 ? walk<true>(actor, out) : walk<false>(actor, out);
+  }
+
+ private:
+  template <bool kHasCommonWidth>
+  void walk(Actor& actor, Rollout& out) {
     const SamplingTables& tables = *tables_;
     const StateTable& states = *tables.states;
     // Local copies stay in registers, where members would be stored at every step.
@@ -73,7 +82,7 @@ class TableSimulator final : public Simulator {
     double* signals = out.signals.data();
     for (Sample& sample : out.samples) {
       const std::uint32_t choice = actor.choose(state, states.choices(state));
-      sample = {state, choice, move(tables, choice, random, signals)};
+      sample = {state, choice, move<kHasCommonWidth>(tables, choice, random, signals)};
       state = sample.next;
       signals += tables.signal_count;
     }
@@ -81,16 +90,25 @@ class TableSimulator final : public Simulator {
     state_ = state;
   }
 
- private:
   // The high half of one product picks the column, and its low half is a fresh uniform draw.
+  template <bool kHasCommonWidth>
   static std::uint32_t move(const SamplingTables& tables, std::size_t choice, Random& random,
                             double* signals) {
     __extension__ using Product = unsigned __int128;
     const std::size_t count = tables.signal_count;
-    for (std::size_t g = 0; g < count; ++g) signals[g] = tables.signals[choice * count + g];
-    const std::uint32_t first = tables.first_column[choice];
+    // The usual count needs no loop.
+    if (count == 2) {
+      signals[0] = tables.signals[2 * choice];
+      signals[1] = tables.signals[2 * choice + 1];
+    } else {
+      for (std::size_t g = 0; g < count; ++g) signals[g] = tables.signals[choice * count + g];
+    }
+    // A common width spares the walk a load and a product that it would have to wait for.
+    const std::size_t first =
+        kHasCommonWidth ? choice * tables.common_width : tables.first_column[choice];
     const Product product =
-        static_cast<Product>(random.bits()) * (tables.first_column[choice + 1] - first);
+        static_cast<Product>(random.bits()) *
+        (kHasCommonWidth ? tables.common_width : tables.first_column[choice + 1] - first);
     const AliasColumn& column = tables.columns[first + static_cast<std::size_t>(product >> 64)];
     const std::uint32_t kept =
         -static_cast<std::uint32_t>(static_cast<std::uint64_t>(product) < column.threshold);
@@ -130,7 +148,9 @@ Environment environment_of(Problem problem) {
   tables->states = environment.space.listed;
   tables->initial = problem.initial;
   tables->signal_count = signals.size();
+  tables->common_width = static_cast<std::uint32_t>(model.transitions(0).size());
   for (std::size_t choice = 0; choice < model.choice_count(); ++choice) {
+    if (model.transitions(choice).size() != tables->common_width) tables->common_width = 0;
     append_alias_columns(model.transitions(choice), tables->columns);
     tables->first_column.push_back(static_cast<std::uint32_t>(tables->columns.size()));
     for (const std::vector<double>& signal : signals) tables->signals.push_back(signal[choice]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <memory>
 #include <span>
 #include <vector>
@@ -9,7 +10,8 @@
 namespace unichain {
 
 /// A frozen policy π_θ that draws actions. Where the states are listed it computes each state's
-/// probabilities on the first visit after θ changed. Otherwise it keeps the states of one block.
+/// probabilities on the first visit after θ changed, or all at once when nearly all get visited.
+/// Otherwise it keeps the states of one block.
 class Actor {
  public:
   Actor(const Space& space, std::shared_ptr<const PolicyClass> policy_class, std::uint64_t seed);
@@ -37,16 +39,17 @@ class Actor {
   /// Draws one of the row's `choices`.
   std::uint32_t choose(std::uint32_t row, IndexRange choices) {
     if (versions_[row] != version_) refresh(row);
-    const double draw = random_.uniform();
+    const auto draw = std::bit_cast<std::uint64_t>(random_.uniform());
     std::size_t choice = choices.first;
     // Counting the thresholds below the draw leaves no branch to mispredict.
     for (std::size_t i = choices.first; i + 1 < choices.last; ++i)
-      choice += draw >= cumulative_[i] ? 1 : 0;
+      choice += draw >= thresholds_[i] ? 1 : 0;
     return static_cast<std::uint32_t>(choice);
   }
 
  private:
   void refresh(std::uint32_t row);
+  void compute(std::size_t row);
   void fit_buffers();
 
   std::shared_ptr<const PolicyClass> policy_class_;
@@ -57,10 +60,16 @@ class Actor {
   SparseRows inputs_;
   std::vector<double> theta_;
   std::vector<double> probabilities_;
-  std::vector<double> cumulative_;
+  /// The cumulative probabilities, as bits: those keep their order, and are quicker to compare.
+  std::vector<std::uint64_t> thresholds_;
   /// A row's probabilities are current when its version is.
   std::vector<std::uint64_t> versions_;
   std::uint64_t version_ = 1;
+  /// The version that last needed a row, the rows computed for it, and the versions after it that
+  /// will compute all rows at once.
+  std::uint64_t counted_version_ = 0;
+  std::size_t computed_ = 0;
+  int versions_ahead_ = 0;
   Random random_;
 };
 
