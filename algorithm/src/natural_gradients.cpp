@@ -1,16 +1,7 @@
-#include "kernels.hpp"
+#include "score_kernels.hpp"
 
 namespace unichain {
 namespace {
-
-struct WrittenScores {
-  const SparseRows& rows;
-
-  template <class Visit>
-  void for_each(std::size_t t, const Visit& visit) const {
-    for (const SparseEntry& entry : rows[t]) visit(entry.column, entry.value);
-  }
-};
 
 /// A table's score is the unit vector of the choice less the state's probabilities.
 struct TableScores {
@@ -38,6 +29,12 @@ void NaturalGradients::update(const BatchBlock& block, const Critics& critics,
   update_for(block, critics, WrittenScores{scores});
 }
 
+UNICHAIN_ANY_WIDTH void NaturalGradients::update_in_lanes(const BatchBlock& block,
+                                                          const Critics& critics) {
+  update_by(block, critics,
+            LaneKernel(dense_scores_, omega_.source(block.partial), omega_.values(), planes_));
+}
+
 void NaturalGradients::update(const BatchBlock& block, const Critics& critics, const Actor& actor) {
   const PolicyBlock policy = actor.block();
   if (actor.policy_class().form() == PolicyClass::Form::table) {
@@ -45,6 +42,9 @@ void NaturalGradients::update(const BatchBlock& block, const Critics& critics, c
         block, critics,
         TableScores{block.rollout.samples.data(), policy.states, policy.probabilities.data()});
   }
+  if (!omega_.is_sparse() && actor.policy_class().dense_scores(
+                                 actor.theta(), policy, block.rollout.samples, dense_scores_))
+    return update_in_lanes(block, critics);
   scores_.clear();
   actor.policy_class().scores(actor.theta(), policy, block.rollout.samples, scores_);
   update(block, critics, scores_);
@@ -53,22 +53,27 @@ void NaturalGradients::update(const BatchBlock& block, const Critics& critics, c
 template <class Scores>
 void NaturalGradients::update_for(const BatchBlock& block, const Critics& critics,
                                   const Scores& scores) {
-  scratch_.resize(std::max(scratch_.size(), block.rollout.signals.size()));
-  with_fixed_shape(omega_.signals(), block.features, [&](auto signals, const auto& features) {
-    update_with<decltype(signals)::value>(block, critics, features, scores);
-  });
+  update_by(block, critics,
+            EntryKernel<Scores>{scores, omega_.source(block.partial), omega_.values().data()});
   for (std::size_t t = 0; omega_.is_sparse() && t < block.rollout.samples.size(); ++t) {
     scores.for_each(t, [&](std::size_t index, double) { omega_.note_use(index); });
   }
 }
 
+template <class Kernel>
+void NaturalGradients::update_by(const BatchBlock& block, const Critics& critics,
+                                 const Kernel& kernel) {
+  scratch_.resize(std::max(scratch_.size(), block.rollout.signals.size()));
+  with_fixed_shape(omega_.signals(), block.features, [&](auto signals, const auto& features) {
+    update_with<decltype(signals)::value>(block, critics, features, kernel);
+  });
+}
+
 // Eq. 34 is ψ (ψ·ω − Â), so the matrix ψψᵀ is never formed.
-template <std::size_t kSignals, class Rows, class Scores>
+template <std::size_t kSignals, class Rows, class Kernel>
 [[gnu::flatten]] void NaturalGradients::update_with(const BatchBlock& block, const Critics& critics,
-                                                    const Rows& features, const Scores& scores) {
-  const double* source = omega_.source(block.partial);
+                                                    const Rows& features, const Kernel& kernel) {
   const double* zeta = critics.zeta().data();
-  double* omega = omega_.values().data();
   const double step = step_;
   PerSignal<kSignals> eta(omega_.signals());
   PerSignal<kSignals> term(omega_.signals());
@@ -78,15 +83,10 @@ template <std::size_t kSignals, class Rows, class Scores>
       block.batches, term, scratch_,
       [&](std::size_t t, double weight) {
         td_error(block.rollout, t, features, eta, zeta, term);
-        scores.for_each(t,
-                        [&](std::size_t index, double score) { term.add(-score, source, index); });
+        kernel.subtract(t, term);
         term.scale(step * weight);
       },
-      [&](std::size_t t) {
-        scores.for_each(t,
-                        [&](std::size_t index, double score) { term.add_to(score, omega, index); });
-      },
-      [] {});
+      [&](std::size_t t) { kernel.add(t, term); }, [] {});
 }
 
 }  // namespace unichain

@@ -30,6 +30,10 @@ class StartedClass final : public PolicyClass {
               std::span<const Sample> samples, SparseRows& out) const override {
     inner_->scores(theta, block, samples, out);
   }
+  bool dense_scores(std::span<const double> theta, const PolicyBlock& block,
+                    std::span<const Sample> samples, DenseScores& out) const override {
+    return inner_->dense_scores(theta, block, samples, out);
+  }
   const Features* features() const override { return inner_->features(); }
   Form form() const override { return inner_->form(); }
   void set_logits(std::span<const double> logits, std::span<double> theta) const override {

@@ -147,6 +147,24 @@ BOOST_AUTO_TEST_CASE(features_of_state_and_action_come_from_a_file) {
       {"5 rows of features"});
 }
 
+BOOST_AUTO_TEST_CASE(shared_parameters_have_the_same_bits_without_fused_multiply_adds) {
+  for (const char* learner : {"pdnac-bi", "pdnac-warm"}) {
+    for (const char* policy : {"policy=log-linear", "policy=neural"}) {
+      // The C library then takes the code that it has for older processors.
+      const auto theta = [&](const std::string& features) {
+        return parse_json(
+            run_program({"env", "GLIBC_TUNABLES=glibc.cpu.hwcaps=" + features,
+                         build_path("unichain"), "learn", "garnet:states=200", "--learner", learner,
+                         "--set", policy, "--steps", "2e5", "--set", "critic=fourier", "--set",
+                         "critic_size=30", "--seeds", "1", "--json"})
+                .out)["runs"][0]["theta"];
+      };
+      BOOST_TEST(theta("").size() >= 16U);
+      BOOST_TEST(theta("") == theta("-AVX2,-FMA,-FMA4"));
+    }
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace unichain::testing

@@ -1,6 +1,7 @@
 #include <cmath>
 
-#include "kernels.hpp"
+#include "score_kernels.hpp"
+#include "unichain/support/portable_math.hpp"
 #include "warm/policy_improvers.hpp"
 
 namespace unichain {
@@ -24,11 +25,13 @@ class ScoreImprover final : public PolicyImprover {
   double pace(double elapsed) const override { return dual_share_ * ramp(elapsed); }
 
   void fit(const Rollout& rollout, std::span<const double> td_errors, const Actor& actor) override {
+    const PolicyClass& policy = actor.policy_class();
+    take_logarithms(rollout.samples, actor.block().probabilities);
+    if (policy.dense_scores(actor.theta(), actor.block(), rollout.samples, dense_scores_))
+      return fit_in_lanes(td_errors);
     scores_.clear();
-    actor.policy_class().scores(actor.theta(), actor.block(), rollout.samples, scores_);
-    with_fixed_shape(signals_, nullptr, [&](auto signals, const auto&) {
-      fit_with<decltype(signals)::value>(rollout, td_errors, actor.block().probabilities);
-    });
+    policy.scores(actor.theta(), actor.block(), rollout.samples, scores_);
+    fit_by(td_errors, EntryKernel<WrittenScores>{{scores_}, omega_.data(), omega_.data()});
   }
 
   void step(const EpochSummary& epoch, Actor& actor) override {
@@ -57,24 +60,43 @@ class ScoreImprover final : public PolicyImprover {
     return std::min(1.0, elapsed * elapsed / (warm_up_ * warm_up_));
   }
 
+  /// Of the chance of each action that was taken.
+  UNICHAIN_ANY_WIDTH void take_logarithms(std::span<const Sample> samples,
+                                          std::span<const double> probabilities) {
+    logarithms_.assign(whole_lanes(samples.size()), 1);
+    for (std::size_t t = 0; t < samples.size(); ++t)
+      logarithms_[t] = probabilities[samples[t].choice];
+    for (std::size_t t = 0; t < samples.size(); t += kLaneCount)
+      portable::log(lanes_at(&logarithms_[t]));
+  }
+
+  UNICHAIN_ANY_WIDTH void fit_in_lanes(std::span<const double> td_errors) {
+    fit_by(td_errors, LaneKernel(dense_scores_, omega_.data(), omega_, planes_));
+  }
+
+  template <class Kernel>
+  void fit_by(std::span<const double> td_errors, const Kernel& kernel) {
+    with_fixed_shape(signals_, nullptr, [&](auto signals, const auto&) {
+      fit_with<decltype(signals)::value>(td_errors, kernel);
+    });
+  }
+
   /// Eq. 33 and 34, with the step divided by the scores' size, and an entropy bonus on the reward.
-  template <std::size_t kSignals>
-  [[gnu::flatten]] void fit_with(const Rollout& rollout, std::span<const double> td_errors,
-                                 std::span<const double> probabilities) {
+  template <std::size_t kSignals, class Kernel>
+  [[gnu::flatten]] void fit_with(std::span<const double> td_errors, const Kernel& kernel) {
     PerSignal<kSignals> residual(signals_);
-    for (std::size_t t = 0; t < rollout.samples.size(); ++t) {
+    double mean_size = mean_size_;
+    for (std::size_t t = 0; t * residual.size() < td_errors.size(); ++t) {
+      const double size = kernel.squared_norm(t);
+      mean_size += (size - mean_size) * (1 / kPrelude);
+      const double rate = step_ / (mean_size + step_ * size + 1e-12);
       residual.load(td_errors.data() + t * residual.size());
-      residual[0] -= temperature_ * std::log(probabilities[rollout.samples[t].choice]);
-      double size = 0;
-      for (const SparseEntry& entry : scores_[t]) {
-        residual.add(-entry.value, omega_.data(), entry.column);
-        size += entry.value * entry.value;
-      }
-      mean_size_ += (size - mean_size_) / kPrelude;
-      residual.scale(step_ / (mean_size_ + step_ * size + 1e-12));
-      for (const SparseEntry& entry : scores_[t])
-        residual.add_to(entry.value, omega_.data(), entry.column);
+      residual[0] -= temperature_ * logarithms_[t];
+      kernel.subtract(t, residual);
+      residual.scale(rate);
+      kernel.add(t, residual);
     }
+    mean_size_ = mean_size;
   }
 
   std::size_t signals_;
@@ -85,6 +107,9 @@ class ScoreImprover final : public PolicyImprover {
   double warm_up_;
   double dual_share_;
   SparseRows scores_;
+  DenseScores dense_scores_;
+  std::vector<double> planes_;
+  std::vector<double> logarithms_;
   std::vector<double> omega_;
   double temperature_ = 0;
   double step_ = 0;

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <utility>
 
 #include <fmt/core.h>
+
+#include "unichain/support/portable_math.hpp"
 
 namespace unichain {
 namespace {
@@ -89,7 +90,7 @@ class FourierBasis final : public GeometricFeatures {
       out.add(0, scale);
       if (joint()) {
         for (std::size_t k = 1; k < count; ++k)
-          out.add(k, scale * std::cos(joint_phase(states[row], k)));
+          out.add(k, scale * portable::cos_pi(joint_phase(states[row], k)));
       } else {
         add_axis_terms(states[row], scale, out);
       }
@@ -98,18 +99,19 @@ class FourierBasis final : public GeometricFeatures {
   }
 
  private:
+  /// In units of π.
   double joint_phase(const Observation& state, std::size_t digits) const {
     double phase = 0;
     for (std::size_t axis = 0; axis < axes(); ++axis, digits /= order_ + 1) {
       phase += static_cast<double>(digits % (order_ + 1)) * unit(state, axis);
     }
-    return std::numbers::pi * phase;
+    return phase;
   }
 
   // Chebyshev's recurrence gives the multiples of each angle from one cosine.
   void add_axis_terms(const Observation& state, double scale, SparseRows& out) const {
     for (std::size_t axis = 0; axis < axes(); ++axis) {
-      const double first = std::cos(std::numbers::pi * unit(state, axis));
+      const double first = portable::cos_pi(unit(state, axis));
       double previous = 1;
       double current = first;
       for (std::size_t k = 1; k <= order_; ++k) {

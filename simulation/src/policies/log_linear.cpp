@@ -1,10 +1,10 @@
-#include "policies/builtin.hpp"
+#include "policies/lane_scores.hpp"
 
 namespace unichain {
 namespace {
 
 /// logit(s, a) = Σ_f θ[a, f] x_f(s).
-class LogLinearSoftmax final : public InlineScores<LogLinearSoftmax> {
+class LogLinearSoftmax final : public LaneScores<LogLinearSoftmax> {
  public:
   LogLinearSoftmax(std::shared_ptr<const Features> features, std::size_t actions)
       : features_(std::move(features)), width_(features_->dimension()), actions_(actions) {}
@@ -13,23 +13,27 @@ class LogLinearSoftmax final : public InlineScores<LogLinearSoftmax> {
   const Features* features() const override { return features_.get(); }
   Form form() const override { return Form::log_linear; }
 
-  void probabilities(std::span<const double> theta, const PolicyInput& state,
-                     std::span<double> out) const override {
-    for (std::size_t b = 0; b < out.size(); ++b) {
-      out[b] = dot(state.features, theta.subspan(state.actions[b] * width_));
-    }
-    softmax(out);
+  void write_probabilities(std::span<const double> theta, const PolicyInput& state,
+                           std::span<double> out) const {
+    const auto row = [&](std::size_t b) { return &theta[state.actions[b] * width_]; };
+    lane_softmax(out, [&](const auto& at, Lanes& logits) {
+      dot_rows(state.features, {row(at[0]), row(at[1]), row(at[2]), row(at[3])}, logits);
+    });
   }
 
-  void add_score(std::span<const double> /*theta*/, const PolicyInput& state,
-                 std::span<const double> probabilities, std::size_t position,
-                 SparseRows& out) const override {
-    SparseEntry* entry = out.extend(probabilities.size() * state.features.size());
-    for (std::size_t b = 0; b < probabilities.size(); ++b) {
-      const double slope = logit_score(probabilities, position, b);
-      const auto first = static_cast<std::uint32_t>(state.actions[b] * width_);
-      for (const SparseEntry& x : state.features) *entry++ = {first + x.column, slope * x.value};
-    }
+  static std::size_t entry_count(const PolicyInput& state) {
+    return state.actions.size() * state.features.size();
+  }
+
+  template <class Score>
+  void write_score(std::span<const double> /*theta*/, const PolicyInput& state,
+                   std::span<const double> probabilities, std::size_t position, Score score) const {
+    score.put(
+        probabilities.size(),
+        [actions = state.actions.data(), width = width_](std::size_t b) {
+          return actions[b] * width;
+        },
+        LogitScores(probabilities, position), state.features);
   }
 
   std::optional<SparseRows> pair_features(const StateTable& states) const override {

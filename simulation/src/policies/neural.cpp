@@ -2,14 +2,14 @@
 #include <array>
 #include <cmath>
 
-#include "policies/builtin.hpp"
+#include "policies/lane_scores.hpp"
 
 namespace unichain {
 namespace {
 
 /// logit(s, a) = (b_a + Σ_j V[a, j] tanh(Σ_f W[j, f] x_f(s))) / √(hidden + 1).
 /// θ holds W by rows, then each action's row of V with its b. The divisor keeps scores of order 1.
-class NeuralSoftmax final : public InlineScores<NeuralSoftmax> {
+class NeuralSoftmax final : public LaneScores<NeuralSoftmax> {
  public:
   NeuralSoftmax(std::shared_ptr<const Features> features, std::size_t hidden, std::size_t actions)
       : features_(std::move(features)),
@@ -25,48 +25,50 @@ class NeuralSoftmax final : public InlineScores<NeuralSoftmax> {
   // policy.
   std::vector<double> initial_parameters(Random& random) const override {
     std::vector<double> theta(parameter_count());
-    for (std::size_t i = 0; i < output_row(0); ++i) theta[i] = random.normal();
+    for (std::size_t i = 0; i < output_row(0); ++i) {
+      // Random::normal(), with the same bits on every processor.
+      const double radius = std::sqrt(-2 * portable::log(1 - random.uniform()));
+      theta[i] = radius * portable::cos_pi(2 * random.uniform());
+    }
     return theta;
   }
 
-  void probabilities(std::span<const double> theta, const PolicyInput& state,
-                     std::span<double> out) const override {
+  void write_probabilities(std::span<const double> theta, const PolicyInput& state,
+                           std::span<double> out) const {
     const Layer units = activations(theta, state);
-    for (std::size_t b = 0; b < out.size(); ++b) {
-      double logit = 0;
-      for (std::size_t j = 0; j <= hidden_; ++j)
-        logit += theta[output_row(state.actions[b]) + j] * units[j];
-      out[b] = scale_ * logit;
-    }
-    softmax(out);
+    const auto row = [&](std::size_t b) { return &theta[output_row(state.actions[b])]; };
+    lane_softmax(out, [&](const auto& at, Lanes& logits) {
+      dot_rows(std::span(units.data(), hidden_ + 1),
+               {row(at[0]), row(at[1]), row(at[2]), row(at[3])}, logits);
+      logits *= scale_;
+    });
   }
 
-  void add_score(std::span<const double> theta, const PolicyInput& state,
-                 std::span<const double> probabilities, std::size_t position,
-                 SparseRows& out) const override {
+  std::size_t entry_count(const PolicyInput& state) const {
+    return state.actions.size() * (hidden_ + 1) + hidden_ * state.features.size();
+  }
+
+  template <class Score>
+  void write_score(std::span<const double> theta, const PolicyInput& state,
+                   std::span<const double> probabilities, std::size_t position, Score score) const {
     const Layer units = activations(theta, state);
+    const LogitScores logit_scores(probabilities, position);
+    const auto slope = [&](std::size_t b) { return scale_ * logit_scores(b); };
+    const auto row_of = [&](std::size_t b) { return output_row(state.actions[b]); };
+    score.put(probabilities.size(), row_of, slope, std::span(units.data(), hidden_ + 1));
     Layer back;
-    std::fill_n(back.begin(), hidden_ + 1, 0.0);
-    SparseEntry* entry =
-        out.extend(probabilities.size() * (hidden_ + 1) + hidden_ * state.features.size());
-    for (std::size_t b = 0; b < probabilities.size(); ++b) {
-      const double slope = scale_ * logit_score(probabilities, position, b);
-      const std::size_t row = output_row(state.actions[b]);
-      for (std::size_t j = 0; j <= hidden_; ++j) {
-        *entry++ = {static_cast<std::uint32_t>(row + j), slope * units[j]};
-        back[j] += slope * theta[row + j];
-      }
-    }
-    for (std::size_t j = 0; j < hidden_; ++j) {
-      const double slope = back[j] * (1 - units[j] * units[j]);
-      for (const SparseEntry& x : state.features) {
-        *entry++ = {static_cast<std::uint32_t>(j * width_ + x.column), slope * x.value};
-      }
-    }
+    for (std::size_t j = 0; j < hidden_; j += kLaneCount) lanes_at(&back[j]) = Lanes{};
+    for (std::size_t b = 0; b < probabilities.size(); ++b)
+      add_multiple(back.data(), slope(b), &theta[row_of(b)], hidden_);
+    for (std::size_t j = 0; j < hidden_; j += kLaneCount)
+      lanes_at(&back[j]) *= 1 - lanes_at(&units[j]) * lanes_at(&units[j]);
+    score.put(
+        hidden_, [width = width_](std::size_t j) { return j * width; },
+        [&](std::size_t j) { return back[j]; }, state.features);
   }
 
  private:
-  using Layer = std::array<double, kMostHiddenUnits + 1>;
+  using Layer = std::array<double, whole_lanes(kMostHiddenUnits + 1)>;
 
   std::size_t output_row(std::size_t action) const {
     return hidden_ * width_ + action * (hidden_ + 1);
@@ -75,10 +77,15 @@ class NeuralSoftmax final : public InlineScores<NeuralSoftmax> {
   /// The hidden units, then a constant 1.
   Layer activations(std::span<const double> theta, const PolicyInput& state) const {
     Layer units;
-    for (std::size_t j = 0; j < hidden_; ++j) {
-      // tanh through one exponential, which is several times quicker than std::tanh.
-      units[j] = 1 - 2 / (1 + std::exp(2 * dot(state.features, theta.subspan(j * width_))));
+    for (std::size_t j = 0; j < hidden_; j += kLaneCount) {
+      const std::array at = lane_places(j, hidden_);
+      const auto row = [&](std::size_t lane) { return &theta[at[lane] * width_]; };
+      dot_rows(state.features, {row(0), row(1), row(2), row(3)}, lanes_at(&units[j]));
     }
+    // tanh through one exponential. In short loops, the processor works on several turns at once.
+    for (std::size_t j = 0; j < hidden_; j += kLaneCount) portable::exp(lanes_at(&units[j]) *= 2);
+    for (std::size_t j = 0; j < hidden_; j += kLaneCount)
+      lanes_at(&units[j]) = 1 - 2 / (1 + lanes_at(&units[j]));
     units[hidden_] = 1;
     return units;
   }

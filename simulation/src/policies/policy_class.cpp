@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <numeric>
 
 #include <fmt/core.h>
 
 #include "policies/builtin.hpp"
 #include "unichain/formats/formats.hpp"
+#include "unichain/support/lanes.hpp"
 
 namespace unichain {
 namespace {
@@ -57,6 +60,31 @@ std::vector<double> PolicyClass::initial_parameters(Random& /*random*/) const {
 void PolicyClass::set_logits(std::span<const double> /*logits*/,
                              std::span<double> /*theta*/) const {
   throw InputError("a policy class with free logits must override set_logits()");
+}
+
+std::span<const Sample> DenseScores::assign(std::span<const Sample> samples, std::size_t choices,
+                                            std::size_t columns) {
+  if (columns != columns_) values_.clear();
+  columns_ = columns;
+  width_ = whole_lanes(columns);
+  values_.resize(std::max(values_.size(), samples.size() * width_));
+  rows_.resize(samples.size());
+  if (choices > 2 * samples.size()) {
+    std::iota(rows_.begin(), rows_.end(), 0);
+    return samples;
+  }
+  // A choice's row is the count of the choices before its first sample, which needs no branch.
+  rows_of_choices_.assign(choices, std::numeric_limits<std::uint32_t>::max());
+  distinct_.resize(samples.size());
+  std::uint32_t count = 0;
+  for (std::size_t t = 0; t < samples.size(); ++t) {
+    std::uint32_t& row = rows_of_choices_[samples[t].choice];
+    distinct_[count] = samples[t];
+    const std::uint32_t known = row;
+    rows_[t] = row = std::min(known, count);
+    count += known >> 31;
+  }
+  return {distinct_.data(), count};
 }
 
 void softmax(std::span<double> logits) {

@@ -117,13 +117,18 @@ class NaturalGradients {
  private:
   template <class Scores>
   void update_for(const BatchBlock& block, const Critics& critics, const Scores& scores);
-  template <std::size_t kSignals, class Rows, class Scores>
+  void update_in_lanes(const BatchBlock& block, const Critics& critics);
+  template <class Kernel>
+  void update_by(const BatchBlock& block, const Critics& critics, const Kernel& kernel);
+  template <std::size_t kSignals, class Rows, class Kernel>
   void update_with(const BatchBlock& block, const Critics& critics, const Rows& features,
-                   const Scores& scores);
+                   const Kernel& kernel);
 
   double step_;
   SignalWeights omega_;
   SparseRows scores_;
+  DenseScores dense_scores_;
+  std::vector<double> planes_;
   std::vector<double> scratch_;
 };
 

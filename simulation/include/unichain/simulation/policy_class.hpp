@@ -40,6 +40,29 @@ struct PolicyBlock {
   }
 };
 
+/// The scores of a block's samples, in rows that are padded with zeros for vector instructions.
+/// Samples of one choice may share a row.
+class DenseScores {
+ public:
+  /// Makes room, and returns the samples whose rows are to be written, in the order of the rows.
+  std::span<const Sample> assign(std::span<const Sample> samples, std::size_t choices,
+                                 std::size_t columns);
+  double* row(std::size_t index) { return values_.data() + index * width_; }
+
+  std::size_t columns() const { return columns_; }
+  std::size_t width() const { return width_; }
+  const double* of_sample(std::size_t t) const { return values_.data() + rows_[t] * width_; }
+
+ private:
+  std::size_t columns_ = 0;
+  std::size_t width_ = 0;
+  std::vector<double> values_;
+  /// By sample, and by choice.
+  std::vector<std::uint32_t> rows_;
+  std::vector<std::uint32_t> rows_of_choices_;
+  std::vector<Sample> distinct_;
+};
+
 /// A family of policies π_θ. It is immutable, so runs share it. A new class overrides
 /// parameter_count(), probabilities() and add_score().
 class PolicyClass {
@@ -69,6 +92,12 @@ class PolicyClass {
   virtual void scores(std::span<const double> theta, const PolicyBlock& block,
                       std::span<const Sample> samples, SparseRows& out) const {
     score_each(*this, theta, block, samples, out);
+  }
+  /// The same scores as dense rows, for a class that finds those quicker. It returns whether it
+  /// did.
+  virtual bool dense_scores(std::span<const double> /*theta*/, const PolicyBlock& /*block*/,
+                            std::span<const Sample> /*samples*/, DenseScores& /*out*/) const {
+    return false;
   }
   /// The features of the state that the class reads, or null.
   virtual const Features* features() const { return nullptr; }
