@@ -139,6 +139,27 @@ BOOST_AUTO_TEST_CASE(the_best_of_many_end_components_is_the_last) {
              boost::test_tools::tolerance(1e-9));
 }
 
+BOOST_AUTO_TEST_CASE(a_plateau_below_the_best_gain_is_certified_in_doubles) {
+  // On a line, a walk can keep away from the gamble at its end for (7/3)^300 steps.
+  constexpr std::size_t kLast = 300;
+  ModelBuilder builder("gamble", kLast + 3, 2);
+  for (std::size_t state = 0; state < kLast; ++state) {
+    for (const std::size_t action : {0, 1}) {
+      const double up = action == 0 ? 0.3 : 0.7;
+      builder.add_transition(state, action, state + 1, up);
+      builder.add_transition(state, action, std::max<std::size_t>(state, 1) - 1, 1 - up);
+    }
+  }
+  builder.add_transition(kLast, 0, kLast + 1, 0.75);
+  builder.add_transition(kLast, 0, kLast + 2, 0.25);
+  for (const std::size_t end : {kLast + 1, kLast + 2}) builder.add_transition(end, 0, end, 1);
+  builder.add_signal("reward", [](std::size_t state, std::size_t) { return state == kLast + 1; });
+  builder.add_signal("cost", [](std::size_t state, std::size_t) { return state == kLast + 2; });
+  const Solution solution = solve(with_cost_below(std::move(builder), 0.5));
+  BOOST_TEST(solution.optimal_reward == 0.75, boost::test_tools::tolerance(1e-12));
+  BOOST_TEST(solution.method.find("digits") == std::string::npos);
+}
+
 BOOST_AUTO_TEST_CASE(deterministic_moves_need_no_room_for_fill) {
   const Problem problem = make_model("garnet:states=1000,branching=1");
   expect_the_optimum_of_glpk(problem, true);

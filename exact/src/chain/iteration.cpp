@@ -20,7 +20,7 @@ constexpr double kQuicklyOrderedStates = 1e5;
 constexpr double kQuickPasses = 60;
 constexpr double kSlowKeptFill = 0.9;
 constexpr double kMostPasses = 40'000;
-constexpr int kMostStalls = 3;
+constexpr int kMostFailedTries = 3;
 constexpr double kGrowth = 4;
 
 /// Whether some component is large, and more than a cycle or a band.
@@ -76,7 +76,7 @@ bool Iteration::adapt() {
 }
 
 bool Iteration::is_hopeless() const {
-  return stalls_ >= kMostStalls || effort_.spent - asked_at_ >= kMostPasses * pass_;
+  return stalls_ >= kMostFailedTries || effort_.spent - asked_at_ >= kMostPasses * pass_;
 }
 
 double Iteration::rival_operations() const { return kGrowth * allowed_passes_ * pass_; }

@@ -10,6 +10,7 @@
 
 #include "chain/evaluator.hpp"
 #include "solve/end_components.hpp"
+#include "solve/plateaus.hpp"
 #include "solve/tolerances.hpp"
 
 namespace unichain {
@@ -28,6 +29,7 @@ class StoppingProblem {
       : dynamics_(dynamics),
         model_(dynamics.model()),
         components_(components),
+        budget_(budget),
         evaluator_(budget, may_iterate),
         on_round_(std::move(on_round)),
         node_of_(components.states.of) {
@@ -63,10 +65,8 @@ class StoppingProblem {
     const S enough = top_ - std::max(slack, S(kNoisyGap * kPricingShare<S>) * magnitude(top_));
     const std::optional<S> reached = iterate({gains, initial, 0, S(kNoisyBonuses) * bonus, enough});
     if (reached && *reached >= enough) return top_;
-    const std::vector<std::uint32_t> answer = moves_;
-    const S bound = iterate({gains, initial, bonus, bonus / S(2), top_}).value_or(top_);
-    moves_ = answer;
-    return bound;
+    const S near = reached.value_or(top_) + std::max(slack, S(S(kLingeringShare) * largest));
+    return bound_near({gains, initial, bonus, bonus / S(2), top_}, std::min(top_, near), largest);
   }
 
   /// Sets the choices outside the components, and leads each component that is left to its exit.
@@ -100,17 +100,57 @@ class StoppingProblem {
     // Only rounding can bring a policy back.
     for (std::unordered_set<std::size_t> seen; seen.insert(boost::hash_value(moves_)).second;) {
       on_round_();
-      std::vector<S> values = evaluate(task.gains, task.bonus);
+      if (!evaluate(task.gains, task.bonus)) break;
       CompensatedSum<S> start;
       for (std::size_t state = 0; state < task.initial.size(); ++state)
-        start.add(task.initial[state] * values[node_of_[state]]);
+        start.add(task.initial[state] * values_[node_of_[state]]);
       const S value = std::min(S(start.value() + task.bonus), top_);
       if (is_large() && value >= task.enough) return value;
-      const Improvement improvement = improve(values, task);
+      const Improvement improvement = improve(values_, task);
       if (!improvement.changed) return improvement.proven ? std::optional(value) : std::nullopt;
-      if (is_large() || seen.size() > kRoundsBeforeSweeps) sweep(std::move(values), task);
+      if (is_large() || seen.size() > kRoundsBeforeSweeps) sweep(values_, task);
     }
     return std::nullopt;
+  }
+
+  /// The least of a few bounds, or the first that is below `near`. It keeps the moves.
+  S bound_near(const Task& task, const S& near, const S& largest) {
+    const std::vector<std::uint32_t> answer = moves_;
+    const std::vector<S> values = values_;
+    S bound =
+        iterate({task.gains, task.initial, task.bonus, task.least_excess, near}).value_or(top_);
+    // An iteration that was cut short has proved nothing.
+    if (bound >= near) bound = top_;
+    moves_ = answer;
+    for (const double share : kPlateauShares) {
+      if (bound < near) return bound;
+      bound = std::min(
+          bound, merged_bound(task, plateaus_of(values, S(S(share) * largest)), kMostMergers));
+    }
+    if (bound >= near) bound = std::min(bound, iterate(task).value_or(top_));
+    moves_ = answer;
+    return bound;
+  }
+
+  /// Free passage within each of the `groups` of nodes can only raise the value. On a plateau it
+  /// hardly does, and leaves nowhere to linger.
+  S merged_bound(const Task& task, const Partition& groups, int mergers) const {
+    const EndComponents merged = with_groups_merged(model_, node_of_, task.gains.size(), groups);
+    StoppingProblem coarse(dynamics_, merged, budget_, evaluator_.may_iterate(), on_round_);
+    coarse.top_ = top_;
+    coarse.predecessors_ = predecessors_;
+    std::vector<S> gains(merged.states.count, std::ranges::min(task.gains));
+    for (std::size_t state = 0; state < node_of_.size(); ++state) {
+      const std::uint32_t node = node_of_[state];
+      const std::uint32_t own = coarse.node_of_[state];
+      if (node < task.gains.size()) gains[own] = std::max(gains[own], task.gains[node]);
+      if (groups.of[node] == kNone) coarse.moves_[own] = moves_[node];
+    }
+    const Task same{gains, task.initial, task.bonus, task.least_excess, task.enough};
+    if (const std::optional<S> bound = coarse.iterate(same)) return *bound;
+    return coarse.runs_for_ever_ && mergers > 1
+               ? coarse.merged_bound(same, coarse.evaluator_.classes(), mergers - 1)
+               : top_;
   }
 
   /// Visits the other nodes that a choice leads to, with their chances given that it leaves.
@@ -126,7 +166,8 @@ class StoppingProblem {
     }
   }
 
-  std::vector<S> evaluate(const std::vector<S>& gains, const S& bonus) {
+  /// Sets the values, unless the policy runs for ever, as it can once nodes have been merged.
+  bool evaluate(const std::vector<S>& gains, const S& bonus) {
     SparseChain<S> chain;
     std::vector<S> stopped;
     for (std::size_t node = 0; node < moves_.size(); ++node) {
@@ -139,7 +180,9 @@ class StoppingProblem {
       chain.graph.end_node();
     }
     evaluator_.set_chain(std::move(chain));
-    return evaluator_.absorbed(std::move(stopped), bonus);
+    runs_for_ever_ = evaluator_.classes().count > stopped.size();
+    if (!runs_for_ever_) values_ = evaluator_.absorbed(std::move(stopped), bonus);
+    return !runs_for_ever_;
   }
 
   /// Takes the move of the largest excess over the node's value, if that is large enough.
@@ -219,6 +262,7 @@ class StoppingProblem {
   const Dynamics<S>& dynamics_;
   const Model& model_;
   const EndComponents& components_;
+  Budget budget_;
   Evaluator<S> evaluator_;
   std::function<void()> on_round_;
   const Graph* predecessors_ = nullptr;
@@ -230,6 +274,8 @@ class StoppingProblem {
   std::vector<std::uint32_t> order_;
   /// The choice by which each node moves on, or kNone to stop.
   std::vector<std::uint32_t> moves_;
+  std::vector<S> values_;
+  bool runs_for_ever_ = false;
 };
 
 }  // namespace unichain

@@ -59,6 +59,14 @@ bool counts_as_large(const Model& model) {
 inline constexpr double kNoisyGap = 1e3;
 /// Its choice of a component ignores an excess of up to this many bonuses.
 inline constexpr double kNoisyBonuses = 8;
+/// When the bonuses raise its bound by more than this share of the largest gain, it merges each set
+/// of so many nodes whose values differ by at most one of the next shares. A narrow one leaves
+/// places to linger, and a wide one raises the bound. A merger may close a cycle, which is merged
+/// in turn, up to so many times.
+inline constexpr double kLingeringShare = 2e-10;
+inline constexpr std::size_t kFewestNodesOfPlateau = 8;
+inline constexpr std::array kPlateauShares{1e-12, 2e-12, 4e-12, 1e-11};
+inline constexpr int kMostMergers = 12;
 /// Its mixture may lose this share of the size, to have fewer randomisations.
 inline constexpr double kNarrowingLoss = 1e-12;
 
