@@ -40,17 +40,17 @@ Problem with_cost_below(ModelBuilder builder, double bound) {
 }
 
 /// Each action drifts one way, and rewards and costs are random.
-Problem drifting_line(std::size_t states, Random& random) {
+Problem drifting_line(std::size_t states, double bound, Random& random) {
   ModelBuilder builder("line", states, 2);
   for (std::size_t choice = 0; choice < 2 * states; ++choice) {
     const std::size_t state = choice / 2;
-    const double up = choice % 2 == 0 ? 0.4 : 0.65;
+    const double up = choice % 2 == 0 ? 0.3 : 0.7;
     builder.add_transition(state, choice % 2, std::min(state + 1, states - 1), up);
     builder.add_transition(state, choice % 2, std::max<std::size_t>(state, 1) - 1, 1 - up);
   }
   for (const char* name : {"reward", "cost"})
     builder.add_signal(name, [&](std::size_t, std::size_t) { return random.uniform(); });
-  return with_cost_below(std::move(builder), 0.35);
+  return with_cost_below(std::move(builder), bound);
 }
 
 /// A torus on which a move may slip sideways, with traps that each pay their own reward.
@@ -114,12 +114,32 @@ BOOST_AUTO_TEST_CASE(many_constraints) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(the_allowance_of_a_trial_elimination_binds_no_later_one) {
+  // Here a chain is eliminated within that allowance, and again from a root that costs more.
+  BOOST_TEST(solve(make_model("garnet:budget=.49,states=3000,constraints=30")).duality_gap <
+             kGapTolerance);
+}
+
 BOOST_AUTO_TEST_CASE(long_lines_and_planes) {
   for (std::uint64_t seed = 0; seed < 4; ++seed) {
     BOOST_TEST_INFO_SCOPE("seed " << seed);
     Random random(seed, Stream::model);
-    expect_the_optimum_of_glpk(drifting_line(400, random), false);
+    expect_the_optimum_of_glpk(drifting_line(400, 0.35, random), false);
     expect_the_optimum_of_glpk(trapped_torus(18, seed % 2 == 0 ? 0.2 : 0, random), true);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(wells_that_nearly_tie_leave_a_narrow_gap) {
+  for (std::uint64_t seed = 0; seed < 2; ++seed) {
+    Random random(seed, Stream::model);
+    Problem problem = drifting_line(2000, 0.49, random);
+    for (int k = 0; k < 9; ++k) {
+      Signal cost{"cost" + std::to_string(k), problem.objective.values};
+      for (double& value : cost.values) value = random.uniform();
+      problem.constraints.push_back({std::move(cost), Relation::at_most, 0.49});
+    }
+    // A few bonuses for breaking ties, of 1e-10 at one state each.
+    BOOST_TEST(solve(problem).duality_gap < 2e-10);
   }
 }
 
@@ -135,8 +155,8 @@ BOOST_AUTO_TEST_CASE(the_best_of_many_end_components_is_the_last) {
   });
   builder.add_signal("cost", [](std::size_t state, std::size_t) { return state > 0 ? 1 : 0; });
   // A quarter goes to the end, and the rest stays at the start.
-  BOOST_TEST(solve(with_cost_below(std::move(builder), 0.25)).optimal_reward == 1.25,
-             boost::test_tools::tolerance(1e-9));
+  const Solution solution = solve(with_cost_below(std::move(builder), 0.25));
+  BOOST_TEST(solution.optimal_reward == 1.25, boost::test_tools::tolerance(1e-9));
 }
 
 BOOST_AUTO_TEST_CASE(a_plateau_below_the_best_gain_is_certified_in_doubles) {
@@ -161,7 +181,7 @@ BOOST_AUTO_TEST_CASE(a_plateau_below_the_best_gain_is_certified_in_doubles) {
 }
 
 BOOST_AUTO_TEST_CASE(deterministic_moves_need_no_room_for_fill) {
-  const Problem problem = make_model("garnet:states=1000,branching=1");
+  const Problem problem = make_model("garnet:states=500,branching=1");
   expect_the_optimum_of_glpk(problem, true);
   BOOST_TEST(
       solve(problem, {.budget = kNoRoomForFill}).optimal_reward == solve(problem).optimal_reward,

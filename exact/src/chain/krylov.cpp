@@ -138,7 +138,7 @@ class KrylovSystem::Operator {
   void substitute_back(KrylovVector& vector) const {
     double* x = vector.data();
     const std::vector<Entry>& entries = IsLeft ? system_.lower_ : system_.upper_;
-    for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) substitute(*entry, x);
+    for (std::size_t i = entries.size(); i-- > 0;) substitute(entries[i], x);
   }
 
   const KrylovSystem& system_;

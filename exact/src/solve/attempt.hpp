@@ -153,11 +153,24 @@ class Attempt {
       return job_.components.states.count == 1 && form.find_connected(mixture, accept);
     };
     if constexpr (std::is_same_v<S, double>) {
-      // The share of two wells is decided between them, where a double holds no mass.
-      if (counts_as_large<S>(*problem_.model) && leads_.best.size() > 1 && masses_vanish()) {
+      // The share of two wells is decided between them, where a double may hold no mass, and an
+      // iteration only noise.
+      const auto with_every_mass = [&] {
         ColumnGeneration<Wide> wide(job_, nullptr, false);
         return StationaryForm<Wide>(wide).find(wide.mix(floors().least, leads_.best), accept) ||
                connected();
+      };
+      const bool is_large_mixture = counts_as_large<S>(*problem_.model) && leads_.best.size() > 1;
+      if (is_large_mixture && masses_vanish()) return with_every_mass();
+      if (is_large_mixture && evaluator().has_iterated()) {
+        StationaryForm<S> quick(columns_, kMostIteratedSurplus);
+        if (quick.find(mixture.master, accept)) return true;
+        if (!quick.has_passed_over()) return connected();
+        try {
+          return with_every_mass();
+        } catch (const CostError&) {
+          // Only the long way is left.
+        }
       }
     }
     return form.find(mixture.master, accept) || connected();

@@ -91,6 +91,7 @@ class Pricer {
     S last_gap = 0;
     S last_gain = 0;
     std::size_t level_rounds = 0;
+    std::size_t favours = 0;
     wells_.forget();
     for (std::size_t round = 0, idle = 0; idle < kIdleRounds; ++round, ++idle) {
       on_round_();
@@ -122,7 +123,8 @@ class Pricer {
       const bool is_level = magnitude(S(solution.gains[0] - last_gain)) <= tolerance;
       last_gain = solution.gains[0];
       level_rounds = is_level ? level_rounds + 1 : 0;
-      if (is_large() && level_rounds == kLevelRounds && gap > S(kWorthFavouring) * tolerance)
+      if (is_large() && level_rounds == kLevelRounds && gap > S(kWorthFavouring) * tolerance &&
+          favours++ < kMostFavours)
         favour_peaks(std::max(slack / S(2), S(kFavourShare) * solution.size), reward);
       if (idle + 1 == kIdleRounds) set_chain(policy_, true);
     }

@@ -19,8 +19,15 @@ class StationaryForm {
   /// Re-evaluates a candidate and says whether it is optimal and feasible.
   using Judge = std::function<bool(const std::vector<S>&)>;
 
-  explicit StationaryForm(ColumnGeneration<S>& columns)
-      : numbers_(columns.numbers()), model_(numbers_.model()), columns_(columns) {}
+  /// It passes over a candidate with more than `most_surplus` needless randomisations, since each
+  /// costs several evaluations to remove.
+  explicit StationaryForm(ColumnGeneration<S>& columns, std::size_t most_surplus = kNone)
+      : numbers_(columns.numbers()),
+        model_(numbers_.model()),
+        columns_(columns),
+        most_surplus_(most_surplus) {}
+
+  bool has_passed_over() const { return has_passed_over_; }
 
   /// Offers candidates, those with the fewest randomisations first, until one is accepted.
   bool find(const MasterSolution& mixture, const Judge& accept) {
@@ -122,10 +129,16 @@ class StationaryForm {
     const auto judge = [&](std::vector<S> candidate) {
       return candidate != refused && accept(refused = std::move(candidate));
     };
+    const auto judge_purified = [&](std::vector<S> candidate) {
+      const std::size_t used =
+          std::ranges::count_if(candidate, [](const S& p) { return p > S(0); });
+      has_passed_over_ = has_passed_over_ ||
+                         used > model_.state_count() + numbers_.constraint_count() + most_surplus_;
+      return !has_passed_over_ && judge(purifier.purify(std::move(candidate)));
+    };
     const std::vector<S> whole = policy_of(flows, weights, S(0));
-    return (!kIsExact<S> &&
-            judge(purifier.purify(policy_of(flows, weights, S(kNoiseOccupancy))))) ||
-           judge(purifier.purify(whole)) || judge(whole);
+    return (!kIsExact<S> && judge_purified(policy_of(flows, weights, S(kNoiseOccupancy)))) ||
+           judge_purified(whole) || (!has_passed_over_ && judge(whole));
   }
 
   /// Through the mixture's classes, by choices that cost nothing. Empty when there is none.
@@ -151,6 +164,8 @@ class StationaryForm {
   const Numbers<S>& numbers_;
   const Model& model_;
   ColumnGeneration<S>& columns_;
+  std::size_t most_surplus_;
+  bool has_passed_over_ = false;
 };
 
 }  // namespace unichain

@@ -69,6 +69,8 @@ inline constexpr std::array kPlateauShares{1e-12, 2e-12, 4e-12, 1e-11};
 inline constexpr int kMostMergers = 12;
 /// Its mixture may lose this share of the size, to have fewer randomisations.
 inline constexpr double kNarrowingLoss = 1e-12;
+/// With more needless randomisations than this, its laws are found by elimination if they can be.
+inline constexpr std::size_t kMostIteratedSurplus = 200;
 
 /// A smaller model has sweeps only once policy iteration has gone on for this many rounds.
 inline constexpr std::size_t kRoundsBeforeSweeps = 10;
@@ -77,10 +79,11 @@ inline constexpr double kSweepShare = 0.3;
 inline constexpr double kMostSweeps = 200;
 
 /// When the gain has not moved for this many rounds, with a gap of over kWorthFavouring tolerances,
-/// the present well gets a bonus of kFavourShare of the size.
+/// the present well gets a bonus of kFavourShare of the size. Many would add up to a wide gap.
 inline constexpr std::size_t kLevelRounds = 4;
 inline constexpr double kWorthFavouring = 10;
 inline constexpr double kFavourShare = 1e-10;
+inline constexpr std::size_t kMostFavours = 2;
 
 /// Biases that differ by the rewards of this many steps for each state show a deep well. A well
 /// consists of the states with at least kWellShare of the visits to its peak.
