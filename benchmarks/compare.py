@@ -7,14 +7,19 @@ from pathlib import Path
 import exact_cost
 import growth
 import peer_learners
+import peer_release
 import peer_solvers
+import published
 
 PARTS = {
     "solve": peer_solvers.compare_optima,
+    "families": peer_solvers.compare_families,
     "fractions": exact_cost.compare_with_doubles,
     "stationary": peer_solvers.compare_stationary_laws,
     "learner": peer_learners.compare_learners,
-    "steps": peer_learners.compare_with_bare_steps,
+    "steps": peer_release.compare_steps,
+    "files": peer_release.compare_files,
+    "published": published.compare_with_published,
     "size": growth.grow_models,
     "sweep": growth.grow_sweeps,
 }

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import subprocess
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from program import BENCHMARKS, print_table, require, unichain
+from program import print_table, require, unichain
 
 
 class Task(NamedTuple):
@@ -179,13 +178,3 @@ def compare_learners(folder: Path) -> None:
                      float(np.mean(rewards))])
     print_table(["pdnac-bi against", "our ns per step", "peer / ours", "our reward", "its reward"],
                 rows)
-
-
-def compare_with_bare_steps(_: Path) -> None:
-    report = subprocess.check_output([BENCHMARKS / "inner_loops", "--benchmark_format=json"])
-    cost = {tuple(one["name"].split("/")): one["real_time"]
-            for one in json.loads(report)["benchmarks"]}
-    sizes = ("10", "100", "1000")
-    print_table(["step", "policy", *(f"× bare, {size} states" for size in sizes), "ns, 10 states"],
-                [[*key[1:], *(cost[(size, *key[1:])] / cost[size, "bare", "fixed"]
-                              for size in sizes), cost[key]] for key in cost if key[0] == "10"])

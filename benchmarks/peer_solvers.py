@@ -1,6 +1,7 @@
 """The optimum against HiGHS and GLPK, and the stationary law against QuantEcon and SciPy."""
 
 import math
+import random
 import re
 import subprocess
 import time
@@ -15,10 +16,13 @@ import quantecon
 import scipy.sparse
 import scipy.sparse.linalg
 
-from program import BENCHMARKS, print_table, require, unichain
+from families import FAMILIES
+from program import BENCHMARKS, PROGRAM, RELEASE, print_table, require, unichain
 
-MODELS = ["garnet:states=1000,constraints=2", "garnet:states=3000,constraints=2",
-          "buffer:states=100000", "grid:size=100", "garnet:states=20"]
+RELEASE_SOLVES = ["garnet:states=1000,constraints=2", "garnet:states=3000,constraints=2",
+                  "buffer:states=100000", "grid:size=100", "garnet:states=20"]
+MODELS = [*RELEASE_SOLVES, "garnet:states=100,budget=.49,constraints=30",
+          "garnet:states=100,budget=.49,constraints=100", "garnet:states=30000,branching=1"]
 HIGHS_SETTINGS = [("ipm", "off"), ("simplex", "off"), ("simplex", "on"), ("ipm", "on")]
 # A peer is stopped after this many seconds, or at six times our time if that is longer.
 LEAST_TIME_LIMIT = 40
@@ -26,10 +30,30 @@ LEAST_TIME_LIMIT = 40
 AGREEMENT = 1e-4
 
 
-def best_highs(lp: Path, optimum: float, limit: int) -> tuple[float, str]:
+def our_best(model: object, program: str = PROGRAM) -> Any:
+    """The quickest of three runs, or one that is too long for noise to matter."""
+    runs = [unichain("solve", model, program=program)]
+    if runs[0]["solve_seconds"] < 5:
+        runs += [unichain("solve", model, program=program) for _ in range(2)]
+    return min(runs, key=itemgetter("solve_seconds"))
+
+
+def ratio(peer: float, ours: float, limit: int) -> str:
+    if peer == 0:
+        return "below glpsol's clock"
+    return f"{'over ' * (peer == limit)}{peer / ours:.1f}"
+
+
+def best_highs(lp: Path, optimum: float, limit: int,
+               agreement: float = AGREEMENT) -> tuple[float, str]:
     """The least time of a setting that finds the optimum, without reading the file."""
     best, name = float(limit), "none finished"
-    for solver, presolve in HIGHS_SETTINGS:
+    tried = set()
+    for solver, presolve in HIGHS_SETTINGS * 3:
+        # A quick peer gets three tries, as we do.
+        if (solver, presolve) in tried and best > 1:
+            break
+        tried.add((solver, presolve))
         highs = highspy.Highs()
         for option, value in {"output_flag": False, "threads": 1, "solver": solver,
                               "presolve": presolve, "run_crossover": "off",
@@ -41,7 +65,7 @@ def best_highs(lp: Path, optimum: float, limit: int) -> tuple[float, str]:
         seconds = time.perf_counter() - start
         if highs.getModelStatus() == highspy.HighsModelStatus.kOptimal and seconds < best:
             error = abs(highs.getObjectiveValue() / optimum - 1)
-            require(error < AGREEMENT, f"HiGHS differs by {error}")
+            require(error < agreement, f"HiGHS differs by {error}")
             best, name = seconds, f"{solver}, presolve {presolve}; differs by {error:.0e}"
     return best, name
 
@@ -58,21 +82,39 @@ def glpk_seconds(lp: Path, optimum: float, limit: int) -> float:
 
 
 def compare_optima(folder: Path) -> None:
-    def ratio(peer: float, ours: float, limit: int) -> str:
-        if peer == 0:
-            return "below glpsol's clock"
-        return f"{'over ' * (peer == limit)}{peer / ours:.1f}"
-
     rows: list[list[object]] = []
     for model in MODELS:
-        ours = min((unichain("solve", model) for _ in range(3)), key=itemgetter("solve_seconds"))
+        ours = our_best(model)
         seconds, optimum = ours["solve_seconds"], ours["optimal_reward"]
         limit = max(LEAST_TIME_LIMIT, math.ceil(6 * seconds))
         unichain("convert", model, folder / "model.lp")
         highs, setting = best_highs(folder / "model.lp", optimum, limit)
-        rows.append([model, seconds, ours["duality_gap"], ratio(highs, seconds, limit), setting,
+        release = (our_best(model, RELEASE)["solve_seconds"] / seconds
+                   if model in RELEASE_SOLVES else "")
+        rows.append([model, seconds, ours["duality_gap"], release, ratio(highs, seconds, limit),
+                     setting,
                      ratio(glpk_seconds(folder / "model.lp", optimum, limit), seconds, limit)])
-    print_table(["solve", "our seconds", "our gap", "HiGHS / ours", "best HiGHS", "GLPK / ours"],
+    print_table(["solve", "our seconds", "our gap", "release / ours", "HiGHS / ours", "best HiGHS",
+                 "GLPK / ours"], rows)
+
+
+def compare_families(folder: Path) -> None:
+    """HiGHS is stopped at twice our time or 5 s. Its answer counts, however far off it is."""
+    rows: list[list[object]] = []
+    for name, family in FAMILIES.items():
+        smaller = math.nan
+        for states in (1000, 10_000, 100_000):
+            family(states, random.Random(1)).write(folder / "model.json")
+            ours = our_best(folder / "model.json")
+            seconds = ours["solve_seconds"]
+            limit = max(5, math.ceil(2 * seconds))
+            unichain("convert", folder / "model.json", folder / "model.lp")
+            optimum = ours["optimal_reward"]
+            highs, setting = best_highs(folder / "model.lp", optimum, limit, agreement=math.inf)
+            rows.append([name, states, seconds, seconds / smaller, ratio(highs, seconds, limit),
+                         setting])
+            smaller = seconds
+    print_table(["family", "states", "our seconds", "× a tenth", "HiGHS / ours", "best HiGHS"],
                 rows)
 
 
