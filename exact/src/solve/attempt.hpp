@@ -37,6 +37,12 @@ class Attempt {
     std::vector<Rational> prices = convert_all<Rational>(guess->multipliers);
     for (std::size_t k = 0; k < prices.size(); ++k)
       prices[k] *= columns_.numbers().unit_size(k + 1);
+    DeterministicPolicy start = columns_.policies().back();
+    for (std::size_t choice = 0; choice < guess->occupancy.size(); ++choice) {
+      std::size_t& main = start[problem_.model->state_of(choice)];
+      if (guess->occupancy[choice] > guess->occupancy[main]) main = choice;
+    }
+    columns_.pricer().start_from(start);
     const Policy fallback = price_at(prices);
     if (!guess->safer_occupancy.empty()) {
       witnesses_.push_back(at_least(measure_averages(
