@@ -5,6 +5,7 @@
 namespace unichain {
 
 inline constexpr std::size_t kMostHiddenUnits = 256;
+inline constexpr std::size_t kUsualHiddenUnits = 12;
 
 std::shared_ptr<const PolicyClass> tabular_softmax(const StateTable& states);
 std::shared_ptr<const PolicyClass> reduced_softmax(std::shared_ptr<const StateTable> states);

@@ -117,8 +117,8 @@ Registry<PolicyClassFactory> builtin_policy_classes() {
          return log_linear_softmax(input_features(space, settings, features), space.action_count);
        }});
   std::vector<SettingSpec> network = input_settings("coordinates");
-  network.push_back(
-      count_setting("hidden", "", {.low = 1, .high = kMostHiddenUnits}, "12", "hidden units"));
+  network.push_back(count_setting("hidden", "", {.low = 1, .high = kMostHiddenUnits},
+                                  std::to_string(kUsualHiddenUnits), "hidden units"));
   registry.add({"neural", "softmax of a network with one hidden tanh layer", network,
                 [](const Space& space, const Settings& settings, const FeatureRegistry& features) {
                   return neural_softmax(input_features(space, settings, features),

@@ -30,21 +30,18 @@ constexpr std::size_t whole_lanes(std::size_t count) {
   return (count + kLaneCount - 1) / kLaneCount * kLaneCount;
 }
 
+/// `count` is a positive number of whole lanes.
 [[gnu::always_inline]] inline double lane_dot(const double* left, const double* right,
                                               std::size_t count) {
-  Lanes sums{};
-  std::size_t i = 0;
-  for (; i + 2 * kLaneCount <= count; i += 2 * kLaneCount) {
+  // Adding the products in pairs halves the additions that wait on one another.
+  const std::size_t lead = count % (2 * kLaneCount) == 0 ? 2 * kLaneCount : kLaneCount;
+  Lanes sums = lanes_at(left) * lanes_at(right);
+  if (lead > kLaneCount) sums += lanes_at(left + kLaneCount) * lanes_at(right + kLaneCount);
+  for (std::size_t i = lead; i < count; i += 2 * kLaneCount) {
     sums += lanes_at(left + i) * lanes_at(right + i) +
             lanes_at(left + i + kLaneCount) * lanes_at(right + i + kLaneCount);
   }
-  if (i + kLaneCount <= count) {
-    sums += lanes_at(left + i) * lanes_at(right + i);
-    i += kLaneCount;
-  }
-  double sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
-  for (; i < count; ++i) sum += left[i] * right[i];
-  return sum;
+  return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
 [[gnu::always_inline]] inline void add_multiple(double* to, double factor, const double* from,
