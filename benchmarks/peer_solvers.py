@@ -102,7 +102,7 @@ def compare_families(folder: Path) -> None:
     """HiGHS is stopped at twice our time or 5 s. Its answer counts, however far off it is."""
     rows: list[list[object]] = []
     for name, family in FAMILIES.items():
-        smaller = math.nan
+        smaller = 0.0
         for states in (1000, 10_000, 100_000):
             family(states, random.Random(1)).write(folder / "model.json")
             ours = our_best(folder / "model.json")
@@ -111,8 +111,8 @@ def compare_families(folder: Path) -> None:
             unichain("convert", folder / "model.json", folder / "model.lp")
             optimum = ours["optimal_reward"]
             highs, setting = best_highs(folder / "model.lp", optimum, limit, agreement=math.inf)
-            rows.append([name, states, seconds, seconds / smaller, ratio(highs, seconds, limit),
-                         setting])
+            rows.append([name, states, seconds, seconds / smaller if smaller else "",
+                         ratio(highs, seconds, limit), setting])
             smaller = seconds
     print_table(["family", "states", "our seconds", "× a tenth", "HiGHS / ours", "best HiGHS"],
                 rows)
