@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(unichain VERSION 0.1.0 LANGUAGES CXX
+project(unichain VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Exact solvers and learners for average-reward constrained MDPs")
 
 option(UNICHAIN_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
@@ -7,12 +7,13 @@ option(UNICHAIN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(UNICHAIN_BUILD_FUZZERS "Build the fuzzers; needs clang" OFF)
 option(UNICHAIN_BUILD_PYTHON "Build the Python module" OFF)
 option(UNICHAIN_WITH_MPI "Use MPI for sweeps when it is found" ON)
-option(UNICHAIN_WERROR "Treat compiler warnings as errors" OFF)
+option(UNICHAIN_WERROR "Turn on compiler warnings, as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
@@ -22,7 +23,6 @@ foreach(layer language support model formats simulation exact algorithm algorith
               cli)
   add_subdirectory(${layer})
 endforeach()
-include(cmake/released_names.cmake)
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
 endif()

@@ -1,6 +1,6 @@
 unichain_add_layer(api
-  PUBLIC unichain::paper unichain::claims
-  PRIVATE unichain::plots unichain::model_based $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  PUBLIC unichain::paper unichain::claims unichain::plots
+  PRIVATE unichain::model_based $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 unichain_optimise_lightly(unichain_api)
 
 foreach(name reproduce suite)

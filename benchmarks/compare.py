@@ -6,8 +6,8 @@ from pathlib import Path
 
 import exact_cost
 import growth
+import own_costs
 import peer_learners
-import peer_release
 import peer_solvers
 import published
 
@@ -17,8 +17,8 @@ PARTS = {
     "fractions": exact_cost.compare_with_doubles,
     "stationary": peer_solvers.compare_stationary_laws,
     "learner": peer_learners.compare_learners,
-    "steps": peer_release.compare_steps,
-    "files": peer_release.compare_files,
+    "steps": own_costs.time_steps,
+    "files": own_costs.time_files,
     "published": published.compare_with_published,
     "size": growth.grow_models,
     "sweep": growth.grow_sweeps,

@@ -17,11 +17,11 @@ import scipy.sparse
 import scipy.sparse.linalg
 
 from families import FAMILIES
-from program import BENCHMARKS, PROGRAM, RELEASE, print_table, require, unichain
+from program import BENCHMARKS, print_table, require, unichain
 
-RELEASE_SOLVES = ["garnet:states=1000,constraints=2", "garnet:states=3000,constraints=2",
-                  "buffer:states=100000", "grid:size=100", "garnet:states=20"]
-MODELS = [*RELEASE_SOLVES, "garnet:states=100,budget=.49,constraints=30",
+MODELS = ["garnet:states=1000,constraints=2", "garnet:states=3000,constraints=2",
+          "buffer:states=100000", "grid:size=100", "garnet:states=20",
+          "garnet:states=100,budget=.49,constraints=30",
           "garnet:states=100,budget=.49,constraints=100", "garnet:states=30000,branching=1"]
 HIGHS_SETTINGS = [("ipm", "off"), ("simplex", "off"), ("simplex", "on"), ("ipm", "on")]
 # A peer is stopped after this many seconds, or at six times our time if that is longer.
@@ -30,11 +30,11 @@ LEAST_TIME_LIMIT = 40
 AGREEMENT = 1e-4
 
 
-def our_best(model: object, program: str = PROGRAM) -> Any:
+def our_best(model: object) -> Any:
     """The quickest of three runs, or one that is too long for noise to matter."""
-    runs = [unichain("solve", model, program=program)]
+    runs = [unichain("solve", model)]
     if runs[0]["solve_seconds"] < 5:
-        runs += [unichain("solve", model, program=program) for _ in range(2)]
+        runs += [unichain("solve", model) for _ in range(2)]
     return min(runs, key=itemgetter("solve_seconds"))
 
 
@@ -89,13 +89,10 @@ def compare_optima(folder: Path) -> None:
         limit = max(LEAST_TIME_LIMIT, math.ceil(6 * seconds))
         unichain("convert", model, folder / "model.lp")
         highs, setting = best_highs(folder / "model.lp", optimum, limit)
-        release = (our_best(model, RELEASE)["solve_seconds"] / seconds
-                   if model in RELEASE_SOLVES else "")
-        rows.append([model, seconds, ours["duality_gap"], release, ratio(highs, seconds, limit),
-                     setting,
+        rows.append([model, seconds, ours["duality_gap"], ratio(highs, seconds, limit), setting,
                      ratio(glpk_seconds(folder / "model.lp", optimum, limit), seconds, limit)])
-    print_table(["solve", "our seconds", "our gap", "release / ours", "HiGHS / ours", "best HiGHS",
-                 "GLPK / ours"], rows)
+    print_table(["solve", "our seconds", "our gap", "HiGHS / ours", "best HiGHS", "GLPK / ours"],
+                rows)
 
 
 def compare_families(folder: Path) -> None:

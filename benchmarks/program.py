@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = os.environ.get("UNICHAIN", str(ROOT / "build" / "unichain"))
 BENCHMARKS = Path(PROGRAM).parent / "benchmarks"
-RELEASE = os.environ.get("UNICHAIN_RELEASE", str(ROOT / "build" / "release" / "build" / "unichain"))
 
 
 def require(condition: object, failure: str) -> None:
@@ -18,8 +17,8 @@ def require(condition: object, failure: str) -> None:
         raise SystemExit(failure)
 
 
-def unichain(*arguments: object, program: str = PROGRAM) -> Any:
-    command = [program, *map(str, arguments), "--json"]
+def unichain(*arguments: object) -> Any:
+    command = [PROGRAM, *map(str, arguments), "--json"]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
@@ -30,14 +29,13 @@ class Measured(NamedTuple):
     output: str
 
 
-def measure(*arguments: object, program: str = PROGRAM,
-            statuses: tuple[int, ...] = (0,)) -> Measured:
+def measure(*arguments: object, statuses: tuple[int, ...] = (0,)) -> Measured:
     """The wall time and the peak memory of one command."""
     start = time.perf_counter()
-    run = subprocess.run(["time", "--format=%M", program, *map(str, arguments)],
+    run = subprocess.run(["time", "--format=%M", PROGRAM, *map(str, arguments)],
                          capture_output=True, text=True)
     seconds = time.perf_counter() - start
-    require(run.returncode in statuses, f"{program} {arguments} failed: {run.stderr}")
+    require(run.returncode in statuses, f"unichain {arguments} failed: {run.stderr}")
     return Measured(seconds, int(run.stderr.split()[-1]) / 1024, run.returncode, run.stdout)
 
 

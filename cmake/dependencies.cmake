@@ -1,11 +1,12 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(Spectra REQUIRED CONFIG)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS iostreams)
-find_package(CLI11 REQUIRED CONFIG)
 find_package(nlohmann_json 3.11 REQUIRED CONFIG)
 find_package(fmt REQUIRED CONFIG)
-find_package(pegtl 3.2 REQUIRED CONFIG)
 find_package(TBB REQUIRED CONFIG)
 find_package(Threads REQUIRED)
-find_path(GNUPLOT_IOSTREAM_INCLUDE_DIR gnuplot-iostream.h REQUIRED)
 include(${CMAKE_CURRENT_LIST_DIR}/c_libraries.cmake)
+
+# These two are headers alone, which not every package manager has. docs/install.md says what a
+# build without them lacks.
+find_path(UNICHAIN_SPECTRA_DIR Spectra/SymEigsSolver.h)
+find_path(UNICHAIN_GNUPLOT_IOSTREAM_DIR gnuplot-iostream.h)

@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(unichain_examples LANGUAGES CXX)
 
 if(NOT TARGET unichain::api)
-  find_package(unichain 0.1 REQUIRED)
+  find_package(unichain 0.3 REQUIRED)
 endif()
 
 foreach(example conjecture own_actor_critic own_learner own_policy_class own_simulator)

@@ -1,3 +1,3 @@
 unichain_add_layer(formats
-  PUBLIC unichain::cmdp
+  PUBLIC unichain::model
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

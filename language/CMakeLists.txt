@@ -1,1 +1,1 @@
-unichain_add_layer(language PRIVATE $<BUILD_INTERFACE:taocpp::pegtl>)
+unichain_add_layer(language)

@@ -7,6 +7,9 @@ target_link_libraries(_core PRIVATE unichain::api nlohmann_json::nlohmann_json T
 unichain_compile_options(_core)
 unichain_optimise_lightly(_core)
 install(TARGETS _core DESTINATION unichain COMPONENT python EXCLUDE_FROM_ALL)
+if(SKBUILD)
+  install(TARGETS unichain DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python EXCLUDE_FROM_ALL)
+endif()
 
 # With the sources beside the module, the build's python/ folder serves as PYTHONPATH.
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY unichain)

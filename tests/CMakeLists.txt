@@ -33,6 +33,7 @@ unichain_add_tests(model)
 unichain_add_tests(formats)
 unichain_add_tests(simulation)
 unichain_add_tests(exact unichain::exact)
+unichain_use_if_found(test_exact ${UNICHAIN_SPECTRA_DIR} UNICHAIN_HAS_SPECTRA)
 unichain_add_tests(algorithm unichain::model_based unichain::experiments)
 unichain_add_tests(experiments unichain::model_based unichain::experiments)
 unichain_add_tests(theory_checks unichain::paper)
@@ -47,7 +48,7 @@ unichain_add_optional_test(mpi cli */three_mpi_ranks_give_the_same_bits)
 unichain_add_optional_test(mpi_shards cli */mpi_ranks_share_only_the_runs_that_they_have_in_common)
 # Open MPI leaks from modules that it has unloaded by then, so no suppression can name them.
 set_tests_properties(mpi mpi_shards PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
-# It takes the longest, so it starts first.
+# This and the Python tests take the longest, so they start first.
 set_tests_properties(cli PROPERTIES COST 1000)
 add_dependencies(test_cli unichain)
 if(TARGET MPI::MPI_CXX)
@@ -57,6 +58,6 @@ endif()
 if(UNICHAIN_BUILD_PYTHON)
   add_test(NAME python COMMAND Python::Interpreter -B -m pytest -q -rs -p no:cacheprovider
                                ${CMAKE_CURRENT_SOURCE_DIR}/python)
-  set_tests_properties(python PROPERTIES ENVIRONMENT
+  set_tests_properties(python PROPERTIES COST 1000 ENVIRONMENT
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;UNICHAIN=$<TARGET_FILE:unichain>")
 endif()

@@ -45,18 +45,18 @@ Registry<LearnerType> model_free_learners() {
     return entry;
   };
   Registry<LearnerType> registry("learner");
-  registry.add(with_revision(kReleasedRevision, pdnac_bi_entry()));
-  registry.add(with_revision(kReleasedRevision, also_for_ratios(pdnac_warm_entry())));
-  registry.add(with_revision("tuned-on-sparse-rewards", pdnac_entry()));
-  registry.add(with_revision("tuned-on-sparse-rewards", nac_b_entry()));
-  registry.add(with_revision("tuned-on-sparse-rewards", pdpg_entry()));
+  registry.add(with_revision("0.3.0", pdnac_bi_entry()));
+  registry.add(with_revision("0.3.0", also_for_ratios(pdnac_warm_entry())));
+  registry.add(with_revision("0.3.0", pdnac_entry()));
+  registry.add(with_revision("0.3.0", nac_b_entry()));
+  registry.add(with_revision("0.3.0", pdpg_entry()));
   registry.add(with_revision("tuned-on-sparse-rewards", optimistic_q_entry()));
   registry.add(with_revision("tuned-on-sparse-rewards", triple_qa_entry()));
-  registry.add(with_revision("first", pd_exp2_entry()));
+  registry.add(with_revision("0.3.0", pd_exp2_entry()));
   registry.add(with_revision("first", layered_q_entry()));
-  registry.add(with_revision("first", also_for_ratios(fixed_entry())));
-  registry.add(with_revision(kReleasedRevision, also_for_ratios(uniform_entry())));
-  registry.add(with_revision(kReleasedRevision, also_for_ratios(optimal_entry())));
+  registry.add(with_revision("0.3.0", also_for_ratios(fixed_entry())));
+  registry.add(with_revision("0.3.0", also_for_ratios(uniform_entry())));
+  registry.add(with_revision("0.3.0", also_for_ratios(optimal_entry())));
   return registry;
 }
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "unichain/support/json.hpp"
+#include "unichain/support/text.hpp"
 
 namespace unichain::api {
 
@@ -20,9 +20,14 @@ ConvertResult convert(const ConvertRequest& request, const Registries& registrie
   return result;
 }
 
-std::string to_json(const ConvertResult& result) {
-  return dump_json(
-      {{"files", result.files}, {"flags", result.flags}, {"warnings", result.warnings}});
+Record document_of(const ConvertResult& result) {
+  Record document{{"files", result.files}, {"flags", result.flags}, {"warnings", result.warnings}};
+  for (const std::filesystem::path& file : result.files)
+    document.push_back(unnamed("Wrote " + file.string()));
+  std::string flags;
+  for (const std::string& word : result.flags) flags += " " + shell_word(word);
+  if (!flags.empty()) document.push_back(unnamed("Read it back with:" + flags));
+  return document;
 }
 
 }  // namespace unichain::api

@@ -1,70 +1,72 @@
 #include "documents.hpp"
 
+#include <numeric>
 #include <optional>
-#include <span>
-#include <string>
+#include <utility>
+
+#include <fmt/format.h>
 
 #include "unichain/model/number.hpp"
 #include "unichain/support/text.hpp"
 
 namespace unichain::api {
 
-Json label_json(const Labels& labels, std::size_t index) {
-  return labels.names.empty() ? Json(labels.first_id + index) : Json(labels.names[index]);
+Field rows_left_off(std::size_t count) {
+  return unnamed(count == 0 ? "" : fmt::format("… and {} more; --json has them all", count));
 }
 
-Json model_json(const std::string& label, const Model& model) {
+Datum labels_at(const Labels& labels, std::vector<std::size_t> indices) {
+  Datum::List names;
+  for (std::size_t& index : indices) {
+    if (!labels.names.empty()) names.emplace_back(labels.names[index]);
+    index += labels.first_id;
+  }
+  return names.empty() ? Datum(std::move(indices)) : Datum(std::move(names));
+}
+
+Record problem_fields(const std::string& label, const Problem& problem) {
+  const Model& model = *problem.model;
   const auto all = [](const Labels& labels) {
-    Json list = Json::array();
-    for (std::size_t i = 0; i < labels.count; ++i) list.push_back(label_json(labels, i));
-    return list;
+    return Datum::deferred([&labels] {
+      std::vector<std::size_t> indices(labels.count);
+      std::iota(indices.begin(), indices.end(), 0);
+      return labels_at(labels, std::move(indices));
+    });
   };
-  return {{"model", label},
-          {"states", all(model.state_labels())},
-          {"actions", all(model.action_labels())}};
+  Record fields{{"model", label},
+                shown("model", fmt::format("{} ({} states, {} actions)", label, model.state_count(),
+                                           model.action_count())),
+                {"states", all(model.state_labels())},
+                {"actions", all(model.action_labels())},
+                {"state_count", model.state_count()},
+                {"objective", problem.objective.name},
+                {"steps_per_time", model.steps_per_time()},
+                problem.per ? named("per", problem.per->name) : Field{"per"},
+                {"discount", problem.discount ? parse_ratio(*problem.discount) : std::nullopt}};
+  if (model.steps_per_time()) fields.push_back(shown("time", "continuous"));
+  if (problem.discount) fields.push_back(shown("discount", *problem.discount + ", from the start"));
+  return fields;
 }
 
-Json problem_json(const std::string& label, const Problem& problem) {
-  Json json = model_json(label, *problem.model);
-  json.update({{"objective", problem.objective.name},
-               {"per", problem.per ? Json(problem.per->name) : Json()},
-               {"discount", problem.discount ? or_null(parse_ratio(*problem.discount)) : Json()},
-               {"steps_per_time", or_null(problem.model->steps_per_time())},
-               {"state_count", problem.model->state_count()}});
-  return json;
-}
-
-Json constraint_json(const Constraint& constraint) {
-  Json json = {
+Record constraint_fields(const Constraint& constraint) {
+  Record fields{
       {"name", constraint.signal.name},
       {constraint.relation == Relation::at_least ? "at_least" : "at_most", constraint.bound}};
-  if (constraint.per) json["per"] = constraint.per->name;
-  return json;
+  if (constraint.per) fields.push_back({"per", constraint.per->name});
+  return fields;
 }
 
-Json fraction_table(const Model& model, std::span<const std::string> per_choice) {
-  std::vector table(model.state_count(), std::vector<std::string>(model.action_count(), "0"));
-  for (std::size_t choice = 0; choice < per_choice.size(); ++choice)
-    table[model.state_of(choice)][model.action_of(choice)] = per_choice[choice];
-  return table;
+Datum by_state(const Model& model, std::span<const double> per_choice) {
+  return Datum::deferred([&model, per_choice] { return to_table(model, per_choice); });
 }
 
-Json estimate_json(const std::optional<Estimate>& estimate, double divisor) {
-  if (!estimate) return nullptr;
-  const auto end = [&](std::optional<double> value) {
-    return value ? Json(*value / divisor) : Json();
-  };
-  return {{"value", estimate->value / divisor},
-          {"low", end(estimate->low)},
-          {"high", end(estimate->high)}};
-}
-
-Json signal_maps_json(std::span<const SignalInfo> signals) {
-  Json maps = Json::array();
-  for (const SignalInfo& signal : signals)
-    maps.push_back(
-        {{"name", signal.name}, {"offset", signal.map.offset}, {"scale", signal.map.scale}});
-  return maps;
+Datum by_state(const Model& model, std::span<const std::string> fractions) {
+  return Datum::deferred([&model, fractions] {
+    std::vector table(model.state_count(), Datum::List(model.action_count(), "0"));
+    for (std::size_t choice = 0; choice < fractions.size(); ++choice)
+      table[model.state_of(choice)][model.action_of(choice)] = fractions[choice];
+    return table;
+  });
 }
 
 std::string set_flags(const Assignments& assignments) {

@@ -1,31 +1,45 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
-#include "unichain/experiments/statistics.hpp"
-#include "unichain/model/problem.hpp"
-#include "unichain/simulation/states.hpp"
-#include "unichain/support/json.hpp"
+#include "unichain/api/check.hpp"
+#include "unichain/api/forecast.hpp"
+#include "unichain/api/solve.hpp"
+#include "unichain/experiments/results.hpp"
+
+// What the commands share in filling the tree of results, and in storing it.
 
 namespace unichain::api {
 
-/// A state or an action as the user calls it: a name, or a number.
-Json label_json(const Labels& labels, std::size_t index);
-/// `model`, `states` and `actions`: what the rows and columns of the other keys mean.
-Json model_json(const std::string& label, const Model& model);
+/// Readers get this many states of a table at most.
+inline constexpr std::size_t kMostShownRows = 40;
+/// A sentence, unless the count is 0.
+Field rows_left_off(std::size_t count);
+
+/// States or actions as the user calls them: by name, or by number.
+Datum labels_at(const Labels& labels, std::vector<std::size_t> indices);
+/// What is optimised, and what the rows and columns of the other keys mean.
+Record problem_fields(const std::string& label, const Problem& problem);
 /// `name`, and the bound under `at_least` or `at_most`.
-/// The same, with what is optimised.
-Json problem_json(const std::string& label, const Problem& problem);
-Json constraint_json(const Constraint& constraint);
-/// Spreads per-choice fractions over a table, with "0" for unavailable actions.
-Json fraction_table(const Model& model, std::span<const std::string> per_choice);
-Json estimate_json(const std::optional<Estimate>& estimate, double divisor = 1);
-/// scaled = (value − offset) / scale, for each signal.
-Json signal_maps_json(std::span<const SignalInfo> signals);
+Record constraint_fields(const Constraint& constraint);
+/// Spread over states and actions, with 0 for those that are unavailable. They refer to the values.
+Datum by_state(const Model& model, std::span<const double> per_choice);
+Datum by_state(const Model& model, std::span<const std::string> fractions);
+
+/// What to try when the runs end far from the optimum; empty otherwise.
+std::vector<std::string> advice_on(const CellResults& cell);
 
 /// " --set KEY=VALUE" for each.
 std::string set_flags(const Assignments& assignments);
+std::vector<DataTable> stored_tables(const CheckResult& result);
+/// The results are of one model, and differ in their schedule.
+Exhibit forecast_exhibit(const std::string& title, const std::string& command,
+                         std::span<const ForecastResult> results);
+/// Adds the tables, the policies and the frontier to the request's folder, and notes the policies'
+/// files in the result. `arguments` name the model.
+void store_solution(const SolveRequest& request, const std::string& arguments, SolveResult& result,
+                    const Control& control);
 
 }  // namespace unichain::api

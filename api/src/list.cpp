@@ -1,25 +1,48 @@
 #include "unichain/api/list.hpp"
 
+#include <string>
 #include <utility>
+#include <vector>
 
+#include <fmt/format.h>
+
+#include "unichain/claims/claim.hpp"
 #include "unichain/exact/quantities.hpp"
-#include "unichain/support/json.hpp"
 
 namespace unichain::api {
 namespace {
 
+struct ListedEntry {
+  std::string name;
+  std::string help;
+  std::vector<SettingSpec> settings;
+  /// Whatever else is known of it, as text.
+  Record facts;
+};
+using ListedEntries = std::vector<ListedEntry>;
+
 template <class T>
-ListedGroup listed_group(std::string kind, const Registry<T>& registry) {
-  ListedGroup group{std::move(kind)};
+ListedEntries entries_of(const Registry<T>& registry) {
+  ListedEntries entries;
   for (const auto& entry : registry.entries())
-    group.entries.push_back({entry.name, entry.help, entry.settings});
-  return group;
+    entries.push_back({entry.name, entry.help, entry.settings});
+  return entries;
 }
 
-ListedGroup listed_quantities() {
-  ListedGroup group{"quantities"};
+ListedEntries listed_learners(const Registries& registries) {
+  ListedEntries learners = entries_of(registries.learners);
+  const std::vector<SettingSpec> more = registries.representations.settings(true, {});
+  for (ListedEntry& entry : learners) {
+    if (registries.learners.at(entry.name).value.needs.representation)
+      entry.settings.insert(entry.settings.end(), more.begin(), more.end());
+  }
+  return learners;
+}
+
+ListedEntries listed_quantities() {
+  ListedEntries entries;
   for (const Quantity& quantity : quantities()) {
-    group.entries.push_back(
+    entries.push_back(
         {.name = quantity.name,
          .help = quantity.definition,
          .facts = {{"alias", quantity.alias},
@@ -30,12 +53,12 @@ ListedGroup listed_quantities() {
                    {"method", quantity.method},
                    {"error", quantity.accuracy.text}}});
   }
-  return group;
+  return entries;
 }
 
-ListedGroup listed_lemmas(const Registry<std::string>& lemmas) {
-  ListedGroup group = listed_group("lemmas", lemmas);
-  for (ListedEntry& entry : group.entries) {
+ListedEntries listed_lemmas(const Registry<std::string>& lemmas) {
+  ListedEntries entries = entries_of(lemmas);
+  for (ListedEntry& entry : entries) {
     const std::string& text = lemmas.at(entry.name).value;
     std::vector<std::string> lines = split(trim(text), '\n');
     std::erase_if(lines, [](const std::string& line) {
@@ -44,62 +67,76 @@ ListedGroup listed_lemmas(const Registry<std::string>& lemmas) {
     entry.facts = {{"claim", join(lines, "; ")},
                    {"source", StatedClaim(entry.name, text).source()}};
   }
-  return group;
+  return entries;
 }
 
-Json spec_json(const SettingSpec& spec) {
-  Json json = {{"name", spec.name},
-               {"symbol", spec.symbol},
-               {"range", describe_range(spec)},
-               {"default", spec.default_value},
-               {"alternatives", Json::object()},
-               {"help", spec.help}};
-  for (const SettingSpec::Alternative& other : spec.alternatives)
-    json["alternatives"][other.setting + "=" + other.value] = other.default_value;
-  return json;
+Record spec_fields(const SettingSpec& spec) {
+  Record alternatives;
+  std::string defaults = spec.default_value.empty() ? "none" : spec.default_value;
+  for (const SettingSpec::Alternative& other : spec.alternatives) {
+    alternatives.push_back({other.setting + "=" + other.value, other.default_value});
+    defaults += fmt::format(", or {} with {}", other.default_value, alternatives.back().key);
+  }
+  return {{"name", spec.name},
+          {"symbol", spec.symbol},
+          {"range", describe_range(spec)},
+          {"default", spec.default_value},
+          {"alternatives", alternatives},
+          {"help", spec.help},
+          unnamed(fmt::format("    {}{}: {}", spec.name,
+                              spec.symbol.empty() ? "" : " (" + spec.symbol + ")", spec.help)),
+          unnamed(fmt::format("        {}; default {}", describe_range(spec), defaults))};
+}
+
+/// Readers get its settings and its facts.
+Record entry_fields(const ListedEntry& entry) {
+  Record fields{
+      {"name", entry.name}, {"help", entry.help}, unnamed(entry.name + ": " + entry.help)};
+  std::vector<Record> settings;
+  for (const SettingSpec& spec : entry.settings) {
+    for (const Field& field : settings.emplace_back(spec_fields(spec))) {
+      if (field.key.empty()) fields.push_back(field);
+    }
+  }
+  for (const Field& fact : entry.facts) {
+    const std::string text = cell_text(fact.value);
+    fields += Record{fact, unnamed(text.empty() ? "" : "    " + fact.key + ": " + text)};
+  }
+  return fields + Record{{"settings", settings}};
 }
 
 }  // namespace
 
-ListResult list(std::string_view only, const Registries& registries) {
-  ListedGroup learners = listed_group("learners", registries.learners);
-  for (ListedEntry& entry : learners.entries) {
-    if (!registries.learners.at(entry.name).value.needs.representation) continue;
-    for (SettingSpec& spec : registries.representations.settings(true, {}))
-      entry.settings.push_back(std::move(spec));
-  }
-  ListResult result{{listed_group("models", registries.models),
-                     listed_group("simulators", registries.simulators), std::move(learners),
-                     listed_group("policies", registries.representations.policy_classes),
-                     listed_group("features", registries.representations.features),
-                     listed_group("checks", registries.checks), listed_lemmas(registries.lemmas),
-                     listed_quantities()}};
-  if (only.empty()) return result;
-
+Record list(std::string_view only, const Registries& registries) {
+  const std::vector<std::pair<std::string, ListedEntries>> groups{
+      {"models", entries_of(registries.models)},
+      {"simulators", entries_of(registries.simulators)},
+      {"learners", listed_learners(registries)},
+      {"policies", entries_of(registries.representations.policy_classes)},
+      {"features", entries_of(registries.representations.features)},
+      {"checks", entries_of(registries.checks)},
+      {"lemmas", listed_lemmas(registries.lemmas)},
+      {"quantities", listed_quantities()}};
+  Record document;
   std::vector<std::string> kinds;
-  for (ListedGroup& group : result.groups) {
-    kinds.push_back(group.kind);
-    if (group.kind != only)
-      std::erase_if(group.entries, [&](const ListedEntry& entry) { return entry.name != only; });
-  }
-  std::erase_if(result.groups, [](const ListedGroup& group) { return group.entries.empty(); });
-  if (result.groups.empty())
-    throw InputError(unknown_name_message("name", only, kinds) + ", or one of their entries");
-  return result;
-}
-
-std::string to_json(const ListResult& result) {
-  Json json = Json::object();
-  for (const ListedGroup& group : result.groups) {
-    for (const ListedEntry& entry : group.entries) {
-      Json settings = Json::array();
-      for (const SettingSpec& spec : entry.settings) settings.push_back(spec_json(spec));
-      json[group.kind].push_back(
-          {{"name", entry.name}, {"help", entry.help}, {"settings", settings}});
-      for (const auto& [name, text] : entry.facts) json[group.kind].back()[name] = text;
+  for (const auto& [kind, entries] : groups) {
+    kinds.push_back(kind);
+    std::vector<Record> kept;
+    Record overview;
+    for (const ListedEntry& entry : entries) {
+      if (!only.empty() && kind != only && entry.name != only) continue;
+      kept.push_back(entry_fields(entry));
+      overview.push_back(only.empty() ? shown("  " + entry.name, entry.help)
+                                      : unnamed(kept.back()));
     }
+    if (!kept.empty()) document += Record{{kind, kept}, shown(only.empty() ? kind : "", overview)};
   }
-  return dump_json(json);
+  if (document.empty())
+    throw InputError(unknown_name_message("name", only, kinds) + ", or one of their entries");
+  if (only.empty())
+    document.push_back(
+        unnamed("`unichain list NAME` shows the settings of a kind or of one entry."));
+  return document;
 }
 
 }  // namespace unichain::api

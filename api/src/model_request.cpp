@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "documents.hpp"
+#include "unichain/support/text.hpp"
 
 namespace unichain::api {
 namespace {

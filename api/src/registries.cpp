@@ -4,8 +4,10 @@
 #include <utility>
 
 #include "sweep_texts.hpp"
+#include "unichain/claims/claim.hpp"
 #include "unichain/exact/solve.hpp"
 #include "unichain/model_based/learners.hpp"
+#include "unichain/paper/checks.hpp"
 #include "unichain/support/files.hpp"
 
 namespace unichain::api {
@@ -22,7 +24,7 @@ Registry<ModelFactory> all_models() {
                          [](const auto& model) { return model.first; });
   Registry<ModelFactory> models = builtin_models();
   models.add({"suite",
-              "small models after the applied literature; in a sweep, all of them",
+              "small applied models, written from memory; in a sweep, all of them",
               {text_setting("name", names, names.front(), "which one")},
               [names](const Settings& settings) {
                 const auto place = std::ranges::find(names, settings.text("name")) - names.begin();
@@ -30,6 +32,10 @@ Registry<ModelFactory> all_models() {
               }});
   return models;
 }
+
+Registry<Check> builtin_checks() { return paper_checks(); }
+
+Registry<std::string> builtin_lemmas() { return library_lemmas(); }
 
 Registry<FileFormat> all_formats() {
   const auto write_lp = [](const Problem& problem, const std::filesystem::path& path) {

@@ -1,13 +1,18 @@
 #include "unichain/api/reproduce.hpp"
 
 #include <filesystem>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "forecast/exhibit.hpp"
+#include <fmt/format.h>
+
+#include "documents.hpp"
 #include "sweep_texts.hpp"
+#include "unichain/engine/exhibit.hpp"
 #include "unichain/experiments/parallel.hpp"
-#include "unichain/support/json.hpp"
+#include "unichain/experiments/summary.hpp"
 
 namespace unichain::api {
 namespace {
@@ -28,13 +33,8 @@ std::vector<ForecastResult> forecast_schedules(const ReproduceRequest& request,
                   .effort = 0.25},
                  registries, {.on_progress = control.on_progress, .stop = control.stop}));
   }
-  Exhibit exhibit{"Forecast of Theorem 9",
-                  "unichain reproduce",
-                  {},
-                  forecast_charts(results),
-                  forecast_finding(results)};
-  for (const ForecastResult& result : results) exhibit.tables.push_back(forecast_table(result));
-  store_exhibit(request.out, exhibit);
+  store_exhibit(request.out,
+                forecast_exhibit("Forecast of Theorem 9", "unichain reproduce", results));
   return results;
 }
 
@@ -78,17 +78,31 @@ ReproduceResult reproduce(const ReproduceRequest& request, const Registries& reg
   return result;
 }
 
-std::string to_json(const ReproduceResult& result) {
-  Json reports = Json::array();
-  for (const PlotResult& report : result.reports) reports.push_back(Json::parse(to_json(report)));
-  Json forecasts = Json::array();
-  for (const ForecastResult& one : result.forecasts) forecasts.push_back(Json::parse(to_json(one)));
-  return dump_json({{"solve", Json::parse(to_json(result.optimum))},
-                    {"check", Json::parse(to_json(result.checks))},
-                    {"sweep", Json::parse(to_json(result.learning))},
-                    {"forecasts", forecasts},
-                    {"reports", reports},
-                    {"failures", result.failures}});
+Record document_of(const ReproduceResult& result) {
+  std::map<Verdict, std::set<std::string>> repairs;
+  for (const Finding& finding : result.checks.checks) {
+    if (finding.form == Form::repaired) repairs[finding.verdict].insert(finding.id);
+  }
+  Record document{
+      {"solve", document_of(result.optimum)},
+      {"check", document_of(result.checks)},
+      {"sweep", document_of(result.learning)},
+      unnamed(fmt::format("The optimum of {} is {:.10g}.", result.optimum.label,
+                          result.optimum.solution.optimal_reward)),
+      unnamed(cause_table(result.checks.checks)),
+      unnamed(fmt::format("Repairs that hold: {}. Repairs refuted: {}.",
+                          repairs[Verdict::holds].size(), repairs[Verdict::refuted].size()))};
+  std::vector<Record> forecasts;
+  for (const ForecastResult& forecast : result.forecasts)
+    document.push_back(unnamed(forecasts.emplace_back(document_of(forecast))));
+  for (const DataTable& table : summary_tables(cells_with_runs(result.learning.results))) {
+    if (table.id == "regret" || table.id == "rates") document.push_back(unnamed(table));
+  }
+  std::vector<Record> reports;
+  for (const PlotResult& report : result.reports)
+    document.push_back(unnamed(reports.emplace_back(document_of(report))));
+  return document +
+         Record{{"forecasts", forecasts}, {"reports", reports}, {"failures", result.failures}};
 }
 
 }  // namespace unichain::api

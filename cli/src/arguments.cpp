@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,9 +9,57 @@
 #include <fmt/format.h>
 
 #include "command.hpp"
+#include "unichain/support/errors.hpp"
 #include "unichain/support/text.hpp"
 
 namespace unichain::cli {
+
+Arguments::Arguments(std::span<const Option> options, std::span<const std::string> words) {
+  const auto option_in = [&](const std::string& word) {
+    const std::string name = word.starts_with("--") ? word.substr(0, word.find('=')) : "";
+    return std::ranges::find(options, name, &Option::name);
+  };
+  bool has_more_options = true;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    if (has_more_options && word == "--") {
+      has_more_options = false;
+      continue;
+    }
+    const bool is_option = has_more_options && word.starts_with('-');
+    const auto is_open = [&](const Option& one) { return one.is_positional() && !has(one.name); };
+    const auto option = is_option ? option_in(word) : std::ranges::find_if(options, is_open);
+    if (option == options.end())
+      throw InputError(in_quotes(word) + " was not expected; see --help");
+    if (!is_option) {
+      add(*option, word);
+    } else if (word != option->name) {
+      add(*option, word.substr(option->name.size() + 1));
+    } else if (option->kind == Option::Kind::flag) {
+      add(*option, "true");
+    } else {
+      // The next word is no value when it is an option itself.
+      const bool has_value = i + 1 < words.size() && option_in(words[i + 1]) == options.end();
+      add(*option, has_value ? words[++i] : "");
+    }
+  }
+  for (const Option& option : options) {
+    if (option.required && !has(option.name))
+      throw InputError(option.name + " is required; see --help");
+  }
+}
+
+void Arguments::add(const Option& option, const std::string& value) {
+  if (value.empty()) throw InputError(option.name + " has no value");
+  if (option.kind == Option::Kind::value && has(option.name))
+    throw InputError(option.name + " is given more than once");
+  values_[option.name].push_back(value);
+  if (option.kind != Option::Kind::flag || value == "true" || value == "1") return;
+  if (value != "false" && value != "0")
+    throw InputError(
+        fmt::format("{} is {}, but must be true or false", option.name, in_quotes(value)));
+  values_.erase(option.name);
+}
 
 std::vector<std::string> Arguments::list(std::string_view name) const {
   const auto found = values_.find(name);
@@ -18,10 +68,7 @@ std::vector<std::string> Arguments::list(std::string_view name) const {
 
 std::optional<std::string> Arguments::text(std::string_view name) const {
   const std::vector<std::string> values = list(name);
-  if (values.empty()) return std::nullopt;
-  if (values.size() > 1) throw InputError(fmt::format("{} is given more than once", name));
-  if (values[0].empty()) throw InputError(fmt::format("{} is empty", name));
-  return values[0];
+  return values.empty() ? std::nullopt : std::optional(values[0]);
 }
 
 std::optional<std::uint64_t> Arguments::count(std::string_view name, std::uint64_t minimum) const {
@@ -42,56 +89,6 @@ std::optional<double> Arguments::real(std::string_view name) const {
   if (!value)
     throw InputError(fmt::format("{} is {}, but must be a number", name, in_quotes(*typed)));
   return value;
-}
-
-std::vector<Option> with_model_options(std::vector<Option> own, bool model_required) {
-  using enum Option::Kind;
-  own.insert(own.begin(), {"MODEL", "", "a file, or a built-in name with optional parameters",
-                           value, model_required});
-  own.insert(
-      own.end(),
-      {{"--reward", "NAME",
-        "the objective: a signal, state:ID, an expression, or a ratio such as a/b"},
-       {"--constraint", "'NAME<=X'", "a bound, also with >=; replaces the file's on that name",
-        repeated},
-       {"--minimize", "", "minimise the objective", flag},
-       {"--initial", "STATE", "the first state"},
-       {"--normalize", "", "rescale every row of probabilities to sum to 1", flag},
-       {"--const", "N=4,p=0.3", "the constants of a file in the PRISM language", repeated},
-       {"--per", "SIGNAL",
-        "make the objective and the bounds ratios to this, such as time or episodes"},
-       {"--discount", "G", "take discounted sums from the start, in place of long-run averages"},
-       {"--rates", "", "the file's values are rates, though it does not say so", flag},
-       {"--per-event", "SIGNAL",
-        "in a CSV file of rates, a column that is earned at each transition", repeated}});
-  return own;
-}
-
-api::ModelRequest model_request(const Arguments& arguments) {
-  std::vector<std::string> constants;
-  for (const std::string& list : arguments.list("--const")) {
-    for (const std::string& item : split(list, ',')) constants.emplace_back(trim(item));
-  }
-  return {arguments.text("MODEL").value_or(""),
-          {.reward = arguments.text("--reward"),
-           .constraints = arguments.list("--constraint"),
-           .minimize = arguments.has("--minimize"),
-           .initial = arguments.text("--initial"),
-           .normalize = arguments.has("--normalize"),
-           .constants = naming_place("--const", [&] { return parse_assignments(constants); }),
-           .per = arguments.text("--per"),
-           .per_event = arguments.list("--per-event"),
-           .discount = arguments.text("--discount"),
-           .rates = arguments.has("--rates")}};
-}
-
-Option set_option() {
-  return {"--set", "KEY=VALUE", "a setting; `unichain list NAME` shows them",
-          Option::Kind::repeated};
-}
-Option threads_option() { return {"--threads", "N", "default: all cores"}; }
-Option force_option() {
-  return {"--force", "", "lift the limits on time and memory", Option::Kind::flag};
 }
 
 }  // namespace unichain::cli

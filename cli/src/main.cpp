@@ -1,85 +1,82 @@
+#include <algorithm>
 #include <csignal>
-#include <cstdio>
 #include <iostream>
-#include <map>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include "command.hpp"
 #include "terminal.hpp"
+#include "unichain/support/errors.hpp"
 #include "unichain/support/text.hpp"
+#include "unichain/support/tree.hpp"
 #include "unichain/support/version.hpp"
 
 namespace unichain::cli {
 namespace {
 
-using Typed = std::map<std::string, CLI::Option*>;
+Record help_of(const std::vector<Command>& commands) {
+  Record summaries;
+  for (const Command& command : commands)
+    summaries.push_back(shown("  " + command.name, command.summary));
+  return {unnamed("Exact solvers and learners for average-reward constrained MDPs."),
+          unnamed("Usage: unichain COMMAND [OPTIONS], or unichain --version"),
+          shown("Commands:", summaries),
+          unnamed("MODEL is a file, or a built-in name such as ring or garnet:states=1000,seed=3."),
+          unnamed("`unichain COMMAND --help` gives options and examples.")};
+}
 
-Typed declare(CLI::App& app, const Command& command) {
-  CLI::App* sub = app.add_subcommand(command.name, command.summary);
-  std::string footer = "Examples:";
-  for (const std::string& example : command.examples)
-    footer += "\n  unichain " + command.name + " " + example;
-  sub->footer(footer);
-
-  Typed typed{{"--json", sub->add_flag("--json")->description("print one JSON object")}};
+Record help_of(const Command& command) {
+  std::string usage = "Usage: unichain " + command.name;
+  Record options;
   for (const Option& option : command.options) {
-    CLI::Option* added = option.kind == Option::Kind::flag ? sub->add_flag(option.name)
-                                                           : sub->add_option(option.name);
-    added->description(option.help)->required(option.required);
-    if (option.kind != Option::Kind::flag) added->type_name(option.placeholder);
-    if (option.kind == Option::Kind::repeated)
-      added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    typed[option.name] = added;
+    const std::string words(trim(option.name + " " + option.placeholder));
+    if (option.required || option.is_positional())
+      usage += option.required ? " " + words : " [" + words + "]";
+    options.push_back(
+        shown("  " + words + (option.kind == Option::Kind::repeated ? " ..." : ""), option.help));
   }
-  return typed;
+  Record examples;
+  for (const std::string& example : command.examples)
+    examples.push_back(unnamed("  unichain " + std::string(trim(command.name + " " + example))));
+  return {unnamed(command.summary), unnamed(usage + " [OPTIONS]"), shown("Options:", options),
+          shown("Examples:", examples)};
 }
 
-/// A flag that was given as false, as in --json=false, is left out.
-Arguments arguments_of(const Typed& typed) {
-  Arguments::Values values;
-  for (const auto& [name, option] : typed) {
-    const bool is_flag = option->get_expected_max() == 0;
-    if (option->count() > 0 && (!is_flag || option->as<bool>())) values[name] = option->results();
-  }
-  return Arguments(std::move(values));
-}
-
-/// CLI11 would take the next word for a missing value, even when that word is an option.
-void require_values(std::span<char*> words, const Typed& typed) {
-  const auto option_in = [&](std::string_view word) {
-    const auto found = typed.find(std::string(word.substr(0, word.find('='))));
-    return word.starts_with("--") && found != typed.end() ? found->second : nullptr;
+Outcome outcome_for(std::span<const std::string> words, const Control& control) {
+  const std::vector<Command> commands = all_commands();
+  const auto asks_for_help = [](const std::string& word) {
+    return word == "--help" || word == "-h";
   };
-  for (std::size_t i = 0; i < words.size() && words[i] != std::string_view("--"); ++i) {
-    const std::string_view word = words[i];
-    const CLI::Option* option = option_in(word);
-    if (option == nullptr) continue;
-    const std::size_t equals = word.find('=');
-    const bool meets_option = equals == std::string_view::npos && option->get_expected_max() > 0 &&
-                              i + 1 < words.size() && option_in(words[i + 1]) != nullptr;
-    if (equals + 1 == word.size() || meets_option)
-      throw CLI::ValidationError(std::string(word.substr(0, equals)) + " has no value");
+  if (words.empty())
+    throw InputError("a command is needed\n" + std::string(trim(to_text(help_of(commands)))));
+  if (asks_for_help(words[0])) return {to_text(help_of(commands))};
+  if (words[0] == "--version") return {fmt::format("unichain {}\n", version())};
+  std::vector<std::string> names;
+  for (Command command : commands) {
+    if (names.emplace_back(command.name) != words[0]) continue;
+    command.options.push_back({"--json", "", "print one JSON object", Option::Kind::flag});
+    if (std::ranges::any_of(words, asks_for_help)) return {to_text(help_of(command))};
+    return command.run(Arguments(command.options, words.subspan(1)), control);
   }
+  throw InputError(unknown_name_message("command", words[0], names));
 }
 
-int execute(const Command& command, const Arguments& arguments) {
+int run(const std::vector<std::string>& words) {
+  // A write past the file size limit then fails with a message, and does not kill the program.
+  std::signal(SIGXFSZ, SIG_IGN);
   Terminal terminal;
   const auto fail = [&](std::string_view cause, ExitStatus status) {
     terminal.print_line("error: " + std::string(cause));
     return status;
   };
   try {
-    const Outcome outcome = command.run(arguments, terminal.control());
+    const Outcome outcome = outcome_for(words, terminal.control());
     terminal.clear_progress();
-    if (outcome.json)
-      std::cout << (arguments.has("--json") ? outcome.json() + '\n' : outcome.readable());
+    std::cout << outcome.output;
     for (const std::string& failure : outcome.failures) fail(failure, kFailed);
     if (!std::cout.flush()) return fail("cannot write to standard output", kFailed);
     return outcome.failures.empty() ? kDone : kFailed;
@@ -96,46 +93,12 @@ int execute(const Command& command, const Arguments& arguments) {
   }
 }
 
-int run(int argc, char** argv) {
-  // A write past the file size limit then fails with a message, and does not kill the program.
-  std::signal(SIGXFSZ, SIG_IGN);
-
-  CLI::App app("Exact solvers and learners for average-reward constrained MDPs.", "unichain");
-  app.set_version_flag("--version", "unichain " + std::string(version()));
-  app.footer(
-      "MODEL is a file, or a built-in name such as ring or garnet:states=1000,seed=3.\n"
-      "`unichain COMMAND --help` gives options and examples.");
-  app.require_subcommand(0, 1);
-  const std::vector<Command> commands{
-      solve_command(), analyze_command(), learn_command(),     forecast_command(), check_command(),
-      sweep_command(), plot_command(),    reproduce_command(), convert_command(),  list_command()};
-  std::vector<Typed> typed;
-  typed.reserve(commands.size());
-  for (const Command& command : commands) typed.push_back(declare(app, command));
-  std::size_t chosen = 0;
-  std::optional<Arguments> arguments;
-  try {
-    while (chosen < commands.size() && (argc < 2 || commands[chosen].name != argv[1])) ++chosen;
-    if (chosen < commands.size()) require_values({argv + 2, argv + argc}, typed[chosen]);
-    app.parse(argc, argv);
-    if (chosen < commands.size()) arguments = arguments_of(typed[chosen]);
-  } catch (const CLI::Success& request) {
-    return app.exit(request);
-  } catch (const CLI::ParseError& error) {
-    std::cerr << "error: " << printable(error.what()) << "; see --help\n";
-    return kBadInput;
-  }
-  if (arguments) return execute(commands[chosen], *arguments);
-  std::cerr << app.help();
-  return kBadInput;
-}
-
 }  // namespace
 }  // namespace unichain::cli
 
 int main(int argc, char** argv) {
   try {
-    return unichain::cli::run(argc, argv);
+    return unichain::cli::run({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::cerr << "error: " << error.what() << '\n';
     return unichain::cli::kFailed;

@@ -11,7 +11,7 @@
 #include <thread>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #ifdef UNICHAIN_HAS_MPI
 #include <mpi.h>

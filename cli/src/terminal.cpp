@@ -13,8 +13,8 @@
 #include <unistd.h>
 
 #include "command.hpp"
-#include "text_table.hpp"
 #include "unichain/support/text.hpp"
+#include "unichain/support/tree.hpp"
 
 namespace unichain::cli {
 namespace {

@@ -11,12 +11,6 @@ namespace {
 
 using RunFigures = std::function<std::vector<double>(const RunResult&)>;
 
-std::vector<double> observed_sums(const RunResult& run) {
-  std::vector<double> sums = run.total().violation;
-  sums.insert(sums.begin(), run.total().regret.value_or(0));
-  return sums;
-}
-
 std::vector<double> noise_free_sums(const RunResult& run) {
   std::vector<double> sums = run.pseudo_violation;
   sums.insert(sums.begin(), run.pseudo_regret.value_or(0));
@@ -86,6 +80,14 @@ Exponents exponents_of(const CellGroup& horizons) {
         fitted_exponent(horizons, [](const RunResult& run) { return std::vector{*run.peak}; });
   }
   return exponents;
+}
+
+Record record_of(const Exponents& exponents) {
+  return {{"exponent", exponents.excess},
+          {"regret_exponent", exponents.regret},
+          {"violation_exponent", exponents.violation},
+          {"peak_exponent", exponents.peak},
+          {"noise_free", exponents.noise_free}};
 }
 
 }  // namespace unichain

@@ -3,12 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
-#include <string_view>
 #include <tuple>
 #include <variant>
 
-#include "unichain/algorithm/revision.hpp"
 #include "unichain/support/files.hpp"
 #include "unichain/support/hash.hpp"
 
@@ -22,10 +19,6 @@ void hash_setting(const Settings& settings, const std::string& name, const std::
                                                                        : value);
 }
 
-std::string_view counted_revision(const CellResults& cell) {
-  return cell.revision == kReleasedRevision ? std::string_view() : cell.revision;
-}
-
 /// The last bits of a computed number, such as δ or J*, vary with the solver and the C library.
 bool differs_by_rounding(double one, double other, double unit = 0) {
   constexpr double kRounding = 1e-12;
@@ -33,6 +26,9 @@ bool differs_by_rounding(double one, double other, double unit = 0) {
 }
 
 CellResults with_rounding_of(const CellResults& stored, CellResults planned) {
+  planned.model = stored.model;
+  // A number that the user changed, however slightly, is another setting.
+  if (planned.recipe != stored.recipe) return planned;
   for (const auto& [name, value] : stored.settings.items()) {
     const auto own = std::ranges::find(planned.settings.items(), name, &Settings::Item::name);
     if (own == planned.settings.items().end()) continue;
@@ -42,15 +38,6 @@ CellResults with_rounding_of(const CellResults& stored, CellResults planned) {
       planned.settings.set(name, value);
   }
   return planned;
-}
-
-/// Version 0.1.0 left the scaling and the optimum out of an id. So that its folders resume, they
-/// join only where the plain id is taken by runs that were measured against others.
-std::string id_with_measures(const std::string& id, const ModelRecord& model) {
-  ContentHash hash;
-  hash.add(id).add(model.optimal_reward.value_or(0));
-  for (const SignalInfo& signal : model.signals) hash.add(signal.map.offset).add(signal.map.scale);
-  return hash.text();
 }
 
 }  // namespace
@@ -65,18 +52,16 @@ std::string recipe_of(const Cell& cell, const Assignments& assignments) {
 std::string id_of(const CellResults& planned) {
   ContentHash hash;
   hash.add(planned.model.content_hash).add(planned.model.label);
-  hash.add(planned.label).add(planned.learner).add(planned.steps);
+  hash.add(planned.model.optimal_reward.value_or(0));
+  for (const SignalInfo& signal : planned.model.signals)
+    hash.add(signal.map.offset).add(signal.map.scale);
+  hash.add(planned.label).add(planned.learner).add(planned.revision).add(planned.steps);
   for (const Settings::Item& item : planned.settings.items()) {
     // An unset setting is left out, so that a release may add one and still resume.
     if (planned.settings.has(item.name))
       hash_setting(planned.settings, item.name, to_string(item.value), hash);
   }
-  if (!counted_revision(planned).empty()) hash.add(planned.revision);
   return hash.text();
-}
-
-bool is_same_revision(const CellResults& one, const CellResults& other) {
-  return counted_revision(one) == counted_revision(other);
 }
 
 bool is_same_model(const ModelRecord& one, const ModelRecord& other) {
@@ -95,12 +80,9 @@ bool is_same_model(const ModelRecord& one, const ModelRecord& other) {
 }
 
 bool can_reuse(const CellResults& planned, const CellResults& stored) {
-  if (!is_same_model(planned.model, stored.model)) return false;
   if (planned.id == stored.id) return true;
-  // A number that the user changed, however slightly, is another setting.
-  const std::string id =
-      id_of(planned.recipe == stored.recipe ? with_rounding_of(stored, planned) : planned);
-  return stored.id == id || stored.id == id_with_measures(id, stored.model);
+  return planned.model.label == stored.model.label && is_same_model(planned.model, stored.model) &&
+         stored.id == id_of(with_rounding_of(stored, planned));
 }
 
 void adopt_stored_ids(std::span<CellResults> planned, std::span<const CellResults* const> stored) {
@@ -108,20 +90,12 @@ void adopt_stored_ids(std::span<CellResults> planned, std::span<const CellResult
     return std::tuple(cell.model.label, cell.label, cell.steps);
   };
   std::multimap<std::tuple<std::string, std::string, std::uint64_t>, const CellResults*> by_place;
-  std::set<std::string_view> taken;
-  for (const CellResults* cell : stored) {
-    by_place.emplace(place_of(*cell), cell);
-    taken.insert(cell->id);
-  }
+  for (const CellResults* cell : stored) by_place.emplace(place_of(*cell), cell);
   for (CellResults& cell : planned) {
     const auto [first, last] = by_place.equal_range(place_of(cell));
     const auto match =
         std::find_if(first, last, [&](const auto& old) { return can_reuse(cell, *old.second); });
-    if (match != last) {
-      cell.id = match->second->id;
-    } else if (taken.contains(cell.id)) {
-      cell.id = id_with_measures(cell.id, cell.model);
-    }
+    if (match != last) cell.id = match->second->id;
   }
 }
 

@@ -13,15 +13,13 @@ std::string recipe_of(const Cell& cell, const Assignments& assignments);
 /// CellResults::id, from the other fields of a planned cell.
 std::string id_of(const CellResults& planned);
 
-bool is_same_revision(const CellResults& one, const CellResults& other);
-
 /// Whether the contents, the signals' scaling and the optimum that regret is counted from agree.
 bool is_same_model(const ModelRecord& one, const ModelRecord& other);
 
 /// Whether the stored cell's runs are those that the planned cell would give.
 bool can_reuse(const CellResults& planned, const CellResults& stored);
 
-/// Gives each planned cell the id of a stored cell that it can reuse, or else one that is free.
+/// Gives each planned cell the id of a stored cell that it can reuse, if there is one.
 void adopt_stored_ids(std::span<CellResults> planned, std::span<const CellResults* const> stored);
 
 }  // namespace unichain

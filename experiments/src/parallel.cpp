@@ -30,15 +30,22 @@ std::size_t thread_count(std::size_t count, std::size_t threads) {
 }
 
 void for_each_in_parallel(std::size_t count, std::size_t threads,
-                          const std::function<void(std::size_t)>& task) {
+                          const std::function<void(std::size_t)>& task, const Control& control,
+                          std::string_view activity) {
   threads = thread_count(count, threads);
   std::atomic<std::size_t> next = 0;
   std::mutex mutex;
   std::exception_ptr failure;
+  double done = 0;
   // Tasks differ in length by orders of magnitude, so each is handed out as a thread becomes free.
   const auto work = [&] {
     try {
-      for (std::size_t index = next++; index < count; index = next++) task(index);
+      for (std::size_t index = next++; index < count; index = next++) {
+        control.throw_if_stopped();
+        task(index);
+        const std::scoped_lock lock(mutex);
+        control.report(activity, ++done / static_cast<double>(count));
+      }
     } catch (...) {
       next = count;
       const std::scoped_lock lock(mutex);

@@ -6,8 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include <boost/math/distributions/students_t.hpp>
-
+#include "student.hpp"
 #include "unichain/support/random.hpp"
 
 namespace unichain {
@@ -28,16 +27,12 @@ double excess_value(const SeedTotals& seeds, Random* random = nullptr) {
   return excess / static_cast<double>(seeds.size());
 }
 
-double student_quantile(std::size_t samples) {
-  return boost::math::quantile(boost::math::students_t(static_cast<double>(samples - 1)),
-                               1 - kTail);
-}
-
 /// Plain percentiles are too narrow for few seeds. This is Hesterberg's expanded interval, which
 /// takes the tail that a normal law has beyond Student's bound.
 Estimate with_percentiles(double value, const std::vector<double>& resampled, std::size_t seeds) {
   const auto count = static_cast<double>(seeds);
-  const double tail = std::erfc(std::sqrt(count / (count - 1) / 2) * student_quantile(seeds)) / 2;
+  const double tail =
+      std::erfc(std::sqrt(count / (count - 1) / 2) * student_quantile(seeds, 1 - kTail)) / 2;
   return {value, std::min(value, quantile_of(resampled, tail)),
           std::max(value, quantile_of(resampled, 1 - tail))};
 }
@@ -53,7 +48,7 @@ Estimate mean_of(std::span<const double> samples) {
   // A curve asks for the same quantile at each of its points.
   thread_local std::pair<std::size_t, double> last_quantile;
   if (last_quantile.first != samples.size())
-    last_quantile = {samples.size(), student_quantile(samples.size())};
+    last_quantile = {samples.size(), student_quantile(samples.size(), 1 - kTail)};
   const double half_width = last_quantile.second * std::sqrt(squares / (count - 1) / count);
   return {mean, mean - half_width, mean + half_width};
 }

@@ -1,9 +1,9 @@
+// Groups of cells, and comparisons between them.
 #include "unichain/experiments/summary.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <utility>
 
@@ -12,123 +12,43 @@ namespace {
 
 constexpr std::size_t kMostLearnersInAllPairs = 12;
 
-template <class Value>
-std::vector<double> by_seed(const std::vector<CurvePoint>& totals, const Value& value) {
-  std::vector<double> values(totals.size());
-  std::ranges::transform(totals, values.begin(), value);
-  return values;
-}
-
-/// Fills the fields `reward`, `regret` and `violation`.
-template <class Means>
-void take_means(const std::vector<CurvePoint>& totals, Means& means) {
-  means.reward = mean_of(by_seed(totals, &CurvePoint::reward));
-  if (totals.front().regret)
-    means.regret = mean_of(by_seed(totals, [](const CurvePoint& total) { return *total.regret; }));
-  for (std::size_t k = 0; k < totals.front().violation.size(); ++k) {
-    means.violation.push_back(
-        mean_of(by_seed(totals, [k](const CurvePoint& total) { return total.violation[k]; })));
+/// The cell's value less the baseline's, for each seed that both ran.
+std::vector<double> paired_gaps(const Measure& measure, const CellResults& cell,
+                                const CellResults& baseline, std::size_t constraint) {
+  const std::vector<double> own = measure.by_seed(cell, constraint);
+  const std::vector<double> others = measure.by_seed(baseline, constraint);
+  std::map<std::uint64_t, double> by_seed;
+  for (std::size_t i = 0; i < others.size(); ++i) by_seed[baseline.runs[i].seed] = others[i];
+  std::vector<double> gaps;
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    if (const auto other = by_seed.find(cell.runs[i].seed); other != by_seed.end())
+      gaps.push_back(own[i] - other->second);
   }
+  return gaps;
 }
 
-SeedTotals seed_totals(const CellResults& cell, bool scaled) {
-  SeedTotals totals;
-  for (const RunResult& run : cell.runs) {
-    std::vector<double>& row = totals.emplace_back(run.total().violation);
-    row.insert(row.begin(), run.total().regret.value_or(0));
-    for (std::size_t g = 0; scaled && g < row.size(); ++g)
-      row[g] /= std::abs(cell.model.signals[g].map.scale);
-  }
-  return totals;
+PairedDifference difference_of(const CellResults& cell, const CellResults& baseline) {
+  const auto mean_gap = [&](std::string_view key, std::size_t constraint) {
+    const std::vector<double> gaps = paired_gaps(*find_measure(key), cell, baseline, constraint);
+    return gaps.empty() ? Datum() : mean_of(gaps);
+  };
+  Datum::List violations;
+  for (std::size_t k = 0; k + 1 < cell.model.signals.size(); ++k)
+    violations.push_back(mean_gap("violation", k));
+  return {&cell,
+          &baseline,
+          paired_gaps(*find_measure("reward"), cell, baseline, 0).size(),
+          {{"reward", mean_gap("reward", 0)},
+           {"regret", mean_gap("regret", 0)},
+           {"violation", violations}}};
 }
 
-/// None unless every run has the figure.
-template <class Figure>
-std::optional<Estimate> mean_over_runs(const CellResults& cell, const Figure& figure) {
-  std::vector<double> values;
-  for (const RunResult& run : cell.runs) {
-    const std::optional<double> value = std::invoke(figure, run);
-    if (!value) return std::nullopt;
-    values.push_back(*value);
-  }
-  return mean_of(values);
-}
-
-std::optional<Estimate> mean_of_largest(const CellResults& cell,
-                                        std::optional<double> TracePoint::*field) {
-  return mean_over_runs(cell, [field](const RunResult& run) {
-    std::optional<double> largest;
-    for (const TracePoint& point : run.trace) largest = std::max(largest, point.*field);
-    return largest;
-  });
-}
-
-/// Peaks are skewed and never negative, so Student's interval would often reach below 0.
-std::optional<Estimate> mean_peak(const CellResults& cell) {
-  SeedTotals peaks;
-  for (const RunResult& run : cell.runs) {
-    if (!run.peak) return std::nullopt;
-    peaks.push_back({*run.peak});
-  }
-  return excess_of(peaks);
-}
-
-std::optional<PairedDifference> difference_of(const CellResults& cell,
-                                              const CellResults& baseline) {
-  std::map<std::uint64_t, const CurvePoint*> others;
-  for (const RunResult& run : baseline.runs) others[run.seed] = &run.total();
-  std::vector<CurvePoint> gaps;
-  for (const RunResult& run : cell.runs) {
-    if (!others.contains(run.seed)) continue;
-    const CurvePoint& other = *others.at(run.seed);
-    CurvePoint& gap = gaps.emplace_back(run.total());
-    gap.reward -= other.reward;
-    if (gap.regret) *gap.regret -= other.regret.value_or(0);
-    for (std::size_t k = 0; k < gap.violation.size(); ++k) gap.violation[k] -= other.violation[k];
-  }
-  if (gaps.empty()) return std::nullopt;
-  PairedDifference difference{&cell, &baseline, gaps.size()};
-  take_means(gaps, difference);
-  return difference;
+/// Scaled and per step; 0 without an optimum.
+double excess_in(const CellResults& cell) {
+  return measured("scaled_excess", cell, 0, true).value_or(Estimate()).value;
 }
 
 }  // namespace
-
-CellSummary summarise(const CellResults& cell) {
-  CellSummary summary;
-  std::vector<CurvePoint> totals;
-  const auto steps = static_cast<double>(cell.steps);
-  for (const RunResult& run : cell.runs) {
-    const std::vector<double>& violation = totals.emplace_back(run.total()).violation;
-    bool feasible = true;
-    for (std::size_t k = 0; k < violation.size(); ++k) {
-      summary.clipped_violation += std::max(violation[k], 0.0);
-      feasible &=
-          violation[k] <= kMarginTolerance * steps * std::abs(cell.model.signals[k + 1].map.scale);
-    }
-    summary.feasible_share += feasible ? 1 : 0;
-    summary.seconds_per_step += run.seconds / steps;
-  }
-  for (double* sum :
-       {&summary.clipped_violation, &summary.feasible_share, &summary.seconds_per_step})
-    *sum /= static_cast<double>(totals.size());
-  take_means(totals, summary);
-  if (!summary.regret) return summary;
-  const auto regrets = by_seed(totals, [](const CurvePoint& total) { return *total.regret; });
-  for (const double level : kSummaryQuantiles)
-    summary.regret_quantiles.push_back(quantile_of(regrets, level));
-  summary.excess = excess_of(seed_totals(cell, false));
-  summary.scaled_excess = excess_of(seed_totals(cell, true));
-  summary.epsilon_app = mean_of_largest(cell, &TracePoint::epsilon_app);
-  summary.epsilon_bias = mean_of_largest(cell, &TracePoint::epsilon_bias);
-  summary.peak = mean_peak(cell);
-  summary.pseudo_regret = mean_over_runs(cell, &RunResult::pseudo_regret);
-  for (std::size_t k = 0; summary.pseudo_regret && k < summary.violation.size(); ++k) {
-    summary.pseudo_violation.push_back(
-        *mean_over_runs(cell, [k](const RunResult& run) { return run.pseudo_violation[k]; }));
-  }
-  return summary;
-}
 
 // A margin's map has the bound as its offset, and the side as the sign of its scale.
 double constraint_value(const SignalInfo& signal, double violation) {
@@ -174,12 +94,68 @@ std::vector<PairedDifference> paired_differences(const CellGroup& cells) {
     const std::size_t baselines = rivals.size() > kMostLearnersInAllPairs ? 1 : rivals.size();
     for (std::size_t first = 0; first < baselines; ++first) {
       for (std::size_t second = first + 1; second < rivals.size(); ++second) {
-        if (auto difference = difference_of(*rivals[second], *rivals[first]))
-          differences.push_back(std::move(*difference));
+        PairedDifference difference = difference_of(*rivals[second], *rivals[first]);
+        if (difference.seeds > 0) differences.push_back(std::move(difference));
       }
     }
   }
   return differences;
+}
+
+std::vector<bool> best_and_tied(const Measure& measure, const CellGroup& cells,
+                                std::size_t constraint) {
+  using Best = Measure::Best;
+  const bool wants_highest =
+      measure.best == Best::highest ||
+      (measure.best == Best::by_sense && cells.front()->model.signals[0].map.scale > 0);
+  const double sign = wants_highest ? -1 : 1;
+  std::vector<double> losses;
+  for (const CellResults* cell : cells) {
+    const std::optional<Estimate> estimate = measured(measure.key, *cell, constraint);
+    losses.push_back(estimate ? sign * estimate->value : INFINITY);
+    if (measure.best == Best::least_positive) losses.back() = std::max(losses.back(), 0.0);
+  }
+  const std::size_t best = std::ranges::min_element(losses) - losses.begin();
+  const bool is_floored = measure.best == Best::least_positive && losses[best] == 0;
+  std::vector<bool> marks(cells.size());
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    std::vector<double> gaps = is_floored
+                                   ? measure.by_seed(*cells[i], constraint)
+                                   : paired_gaps(measure, *cells[i], *cells[best], constraint);
+    for (double& gap : gaps) gap *= sign;
+    marks[i] = std::isfinite(losses[i]) &&
+               (losses[i] == losses[best] || (!gaps.empty() && mean_of(gaps).low.value_or(1) <= 0));
+  }
+  return marks;
+}
+
+std::vector<CellGroup> ranked_by_scaled_excess(std::vector<CellGroup> learners) {
+  std::map<const CellResults*, double> excesses;
+  for (const CellGroup& horizons : learners)
+    excesses[horizons.back()] = excess_in(*horizons.back());
+  std::ranges::stable_sort(learners, {},
+                           [&](const CellGroup& horizons) { return excesses.at(horizons.back()); });
+  return learners;
+}
+
+std::vector<Standing> standings_of(CellGroup cells) {
+  std::erase_if(cells, [](const CellResults* cell) { return !cell->model.optimal_reward; });
+  const auto learner_and_horizon = [](const CellResults& cell) {
+    return std::to_string(cell.steps) + " " + cell.label;
+  };
+  std::vector<Standing> standings;
+  for (const CellGroup& models : group_cells(cells, learner_and_horizon)) {
+    if (models.size() < 3) continue;
+    std::vector<double> excesses;
+    for (const CellResults* cell : models) excesses.push_back(excess_in(*cell));
+    const auto worst = std::ranges::max_element(excesses);
+    standings.push_back(
+        {models.size(), quantile_of(excesses, 0.5), *worst, models[worst - excesses.begin()]});
+  }
+  std::ranges::stable_sort(standings, {}, [](const Standing& standing) {
+    return std::pair(standing.worst_cell->steps, standing.median);
+  });
+  return standings;
 }
 
 }  // namespace unichain

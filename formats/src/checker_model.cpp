@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "numbers.hpp"
 #include "unichain/model/number_builder.hpp"

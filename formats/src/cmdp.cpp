@@ -19,6 +19,25 @@
 namespace unichain {
 namespace {
 
+/// A JSON number, or a string that parse_reward() takes.
+std::optional<Number> json_number(const Json& value, const Arithmetic& arithmetic) {
+  if (value.is_number()) return arithmetic(value.get<double>());
+  if (!value.is_string()) return std::nullopt;
+  return parse_reward(value.get_ref<const std::string&>(), arithmetic);
+}
+
+std::vector<Number> json_numbers(const Json& list, std::string_view place,
+                                 const Arithmetic& arithmetic) {
+  std::vector<Number> numbers;
+  for (const Json& item : json_list(list, place)) {
+    const std::optional<Number> number = json_number(item, arithmetic);
+    if (!number || !std::isfinite(number->value))
+      reject_json(item, fmt::format("{}[{}]", place, numbers.size()), "a finite number");
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
 /// The states or the actions of a cmdp/1 file, which transitions give by index or by name.
 class JsonLabels {
  public:
@@ -160,6 +179,24 @@ Json labels_json(const Labels& labels) {
 
 }  // namespace
 
+NumberTable parse_json_numbers(std::string_view text, const std::string& key,
+                               const Arithmetic& arithmetic) {
+  const Json document = parse_json(text, {.long_numbers_as_text = arithmetic.is_exact()});
+  const Json& table = document.is_object() ? require_key(document, "the file", key) : document;
+  if (table.is_null()) {
+    throw InputError("its " + key + " is null" +
+                     (document.contains("mixture")
+                          ? ", because no stationary policy attains that optimum"
+                          : ""));
+  }
+  const Json& rows = json_list(table, key);
+  if (!rows.empty() && !rows[0].is_array()) return NumberTable{json_numbers(rows, key, arithmetic)};
+  NumberTable numbers;
+  for (const Json& row : rows)
+    numbers.push_back(json_numbers(row, fmt::format("{}[{}]", key, numbers.size()), arithmetic));
+  return numbers;
+}
+
 ModelFile parse_cmdp_file(std::string_view text, const ReadOptions& options) {
   return parse_cmdp_parts(text_parts(text), options);
 }
@@ -255,8 +292,8 @@ std::string cmdp_text(const Problem& problem) {
   text += ",\n \"transitions\": [";
   for (std::size_t choice = 0; choice < model.choice_count(); ++choice) {
     for (const Transition& to : model.transitions(choice)) {
-      fmt::format_to(std::back_inserter(text), "[{},{},{},{}],", model.state_of(choice),
-                     model.action_of(choice), to.next, to.probability);
+      text += fmt::format("[{},{},{},{}],", model.state_of(choice), model.action_of(choice),
+                          to.next, to.probability);
     }
   }
   text.back() = ']';

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "checker_model.hpp"
 #include "unichain/model/model_builder.hpp"

@@ -3,7 +3,7 @@
 #include <set>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "checker_model.hpp"
 #include "line_rewards.hpp"

@@ -4,11 +4,10 @@
 #include <set>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "readers.hpp"
 #include "unichain/support/files.hpp"
-#include "writers.hpp"
 
 namespace unichain {
 namespace {
@@ -37,21 +36,14 @@ bool is_kept(std::size_t bytes) { return bytes <= kMostKeptMegabytes << 20; }
 ReadOptions read_options(std::string_view text, const std::filesystem::path& path,
                          const ProblemOptions& options,
                          std::function<ModelFile(std::string_view, const ReadOptions&)> parse) {
-  const ReadOptions plain{path.stem().string(), options.normalize, {},
-                          options.constants,    options.per_event, options.rates};
-  const auto with = [plain](const Arithmetic& arithmetic) {
-    ReadOptions own = plain;
-    own.arithmetic = arithmetic;
-    return own;
-  };
-  return with(Arithmetic([with, parse = std::move(parse),
-                          kept = std::make_shared<const std::string>(
-                              is_kept(text.size()) ? text : "")](const Arithmetic& exact) {
-    if (kept->empty())
-      throw InputError(
-          fmt::format("exact answers take a file of at most {} MB", kMostKeptMegabytes));
-    parse(*kept, with(exact));
-  }));
+  const auto kept = std::make_shared<const std::string>(is_kept(text.size()) ? text : "");
+  const std::string name = path.stem().string();
+  return {options, name, Arithmetic([=, parse = std::move(parse)](const Arithmetic& exact) {
+            if (kept->empty())
+              throw InputError(
+                  fmt::format("exact answers take a file of at most {} MB", kMostKeptMegabytes));
+            parse(*kept, {options, name, exact});
+          })};
 }
 
 /// Storm's die.coin_flips.trans.rew gives "coin_flips".

@@ -2,7 +2,7 @@
 #include <set>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "numbers.hpp"
 #include "readers.hpp"

@@ -4,14 +4,13 @@
 #include <cmath>
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "unichain/formats/formats.hpp"
 #include "unichain/formats/number_table.hpp"
 #include "unichain/support/csv.hpp"
 #include "unichain/support/errors.hpp"
 #include "unichain/support/files.hpp"
-#include "unichain/support/json.hpp"
 #include "unichain/support/text.hpp"
 
 namespace unichain {
@@ -71,24 +70,6 @@ std::optional<Number> parse_reward(std::string_view text, const Arithmetic& arit
   return -std::numeric_limits<double>::infinity();
 }
 
-std::optional<Number> json_number(const Json& value, const Arithmetic& arithmetic) {
-  if (value.is_number()) return arithmetic(value.get<double>());
-  if (!value.is_string()) return std::nullopt;
-  return parse_reward(value.get_ref<const std::string&>(), arithmetic);
-}
-
-std::vector<Number> json_numbers(const Json& list, std::string_view place,
-                                 const Arithmetic& arithmetic) {
-  std::vector<Number> numbers;
-  for (const Json& item : json_list(list, place)) {
-    const std::optional<Number> number = json_number(item, arithmetic);
-    if (!number || !std::isfinite(number->value))
-      reject_json(item, fmt::format("{}[{}]", place, numbers.size()), "a finite number");
-    numbers.push_back(*number);
-  }
-  return numbers;
-}
-
 Number CellReader::read(std::string_view cell, bool is_reward) {
   std::string text(trim(cell));
   if (text.empty()) throw InputError("the cell is empty");
@@ -138,21 +119,8 @@ bool is_json(std::string_view text) {
 
 NumberTable parse_numbers(std::string_view text, const std::string& key,
                           const Arithmetic& arithmetic) {
-  if (!is_json(text)) return parse_number_table(text, arithmetic);
-  const Json document = parse_json(text, {.long_numbers_as_text = arithmetic.is_exact()});
-  const Json& table = document.is_object() ? require_key(document, "the file", key) : document;
-  if (table.is_null()) {
-    throw InputError("its " + key + " is null" +
-                     (document.contains("mixture")
-                          ? ", because no stationary policy attains that optimum"
-                          : ""));
-  }
-  const Json& rows = json_list(table, key);
-  if (!rows.empty() && !rows[0].is_array()) return NumberTable{json_numbers(rows, key, arithmetic)};
-  NumberTable numbers;
-  for (const Json& row : rows)
-    numbers.push_back(json_numbers(row, fmt::format("{}[{}]", key, numbers.size()), arithmetic));
-  return numbers;
+  return is_json(text) ? parse_json_numbers(text, key, arithmetic)
+                       : parse_number_table(text, arithmetic);
 }
 
 Table read_number_table(const std::filesystem::path& path, const std::string& key) {

@@ -7,21 +7,17 @@
 #include <vector>
 
 #include "unichain/model/number.hpp"
-#include "unichain/support/json.hpp"
 
 namespace unichain {
 
 /// As Arithmetic::parse(), and also −∞, which marks an unavailable action.
 std::optional<Number> parse_reward(std::string_view text, const Arithmetic& arithmetic);
 
-/// A JSON number, or a string that parse_reward() takes.
-std::optional<Number> json_number(const Json& value, const Arithmetic& arithmetic);
-/// Throws InputError naming the place, unless it is a list of finite numbers.
-std::vector<Number> json_numbers(const Json& list, std::string_view place,
-                                 const Arithmetic& arithmetic);
-
 /// A pipe has no extension to tell it by.
 bool is_json(std::string_view text);
+/// A list of rows, alone or under `key`. A flat list is one row.
+NumberTable parse_json_numbers(std::string_view text, const std::string& key,
+                               const Arithmetic& arithmetic);
 /// As read_numbers(), from the text.
 NumberTable parse_numbers(std::string_view text, const std::string& key,
                           const Arithmetic& arithmetic);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "numbers.hpp"
 #include "unichain/formats/number_table.hpp"

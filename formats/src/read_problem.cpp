@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "signal_expressions.hpp"
 #include "unichain/support/errors.hpp"

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "expressions.hpp"
 #include "unichain/formats/formats.hpp"
+#include "unichain/language/expressions.hpp"
 #include "unichain/model/number_builder.hpp"
 
 namespace unichain {
@@ -36,14 +36,10 @@ struct ModelFile {
   bool takes_events = false;
 };
 
-struct ReadOptions {
+struct ReadOptions : ProblemOptions {
   /// For a format that holds no name.
   std::string name;
-  bool normalize = false;
   Arithmetic arithmetic;
-  Assignments constants = {};
-  std::vector<std::string> per_event = {};
-  bool rates = false;
   /// For a language, whose few lines can describe any number.
   std::size_t most_explored_states = 20'000'000;
 };
@@ -71,5 +67,10 @@ void add_label(const std::string& label, std::function<bool(std::size_t)> holds,
 void start_uniformly(const std::vector<std::size_t>& starts, ModelFile& file);
 
 LoadedProblem choose_problem(ModelFile file, const ProblemOptions& options);
+
+WrittenProblem write_cmdp(const Problem& problem, const std::filesystem::path& path);
+WrittenProblem write_csv(const Problem& problem, const std::filesystem::path& path);
+WrittenProblem write_explicit_files(const Problem& problem, const std::filesystem::path& path);
+WrittenProblem write_drn(const Problem& problem, const std::filesystem::path& path);
 
 }  // namespace unichain

@@ -4,8 +4,9 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "exact_expressions.hpp"
 #include "unichain/language/prism.hpp"
 #include "unichain/model/rational.hpp"
 #include "unichain/support/text.hpp"
@@ -19,7 +20,7 @@ struct SignalFormula {
   std::shared_ptr<const Definitions> definitions;
   std::size_t variables = 0;
   std::vector<const Signal*> signals;
-  std::optional<Expressions> expressions;
+  std::optional<ExactExpressions> expressions;
   Expressions::Handle root = 0;
 
   template <class Value, class OfVariable, class OfSignal>
@@ -41,7 +42,7 @@ struct SignalFormula {
     exact.reserve(signals.size());
     for (const Signal* signal : signals) exact.push_back(exact_values(*model, *signal));
     const std::vector<Number> numbers = values<Number>(
-        [](double value) { return number_of(Rational(value)); },
+        whole_number,
         [&](std::size_t i, std::size_t choice) { return number_of(exact[i][choice]); });
     std::vector<Rational> all(numbers.size());
     std::ranges::transform(numbers, all.begin(), exactly);
@@ -98,7 +99,8 @@ Signal SignalReader::evaluated(const Expression& expression, std::string name) {
   for (std::size_t choice = 0; choice < values.size(); ++choice) {
     if (!(std::abs(values[choice]) <= kMaxSignalValue))
       throw InputError(
-          fmt::format("{} is {} in state {}", in_quotes(name), values[choice],
+          fmt::format("{} is {} in state {}", in_quotes(name),
+                      std::isnan(values[choice]) ? "undefined" : fmt::to_string(values[choice]),
                       file_.model->state_labels().quoted(file_.model->state_of(choice))));
   }
   return derived_signal(std::move(name), std::move(values),
@@ -122,7 +124,7 @@ Criterion SignalReader::criterion(std::string_view text) {
     }
   } catch (const InputError& error) {
     if (text.starts_with("state:")) throw;
-    if (text.find_first_of("+-*/^<=>&|!(?\"") == std::string_view::npos && !parse_real(text))
+    if (text.find_first_of("+-*/^<=>&|!(?\"≤≥−") == std::string_view::npos && !parse_real(text))
       throw InputError(error.what() + variables_text());
   }
   try {

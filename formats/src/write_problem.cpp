@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
+#include "readers.hpp"
 #include "unichain/model/transforms.hpp"
 #include "unichain/support/csv.hpp"
 #include "unichain/support/errors.hpp"
 #include "unichain/support/files.hpp"
 #include "unichain/support/text.hpp"
-#include "writers.hpp"
 
 namespace unichain {
 namespace {

@@ -1,29 +1,26 @@
 #include <map>
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "unichain/language/syntax.hpp"
+#include "parser.hpp"
 
 namespace unichain {
 namespace {
 
 using Kind = Expression::Kind;
 
-enum Binding { kComparison, kSum, kProduct, kNegation, kPower, kAtom };
-
 Binding binding_of(const Expression& expression) {
-  if (expression.kind == Kind::negation) return kNegation;
+  if (expression.kind == Kind::negation) return expression.text == "!" ? kDenial : kNegation;
   if (expression.kind != Kind::operation) return kAtom;
-  if (expression.is_comparison()) return kComparison;
-  if (expression.text == "^") return kPower;
-  return expression.text == "+" || expression.text == "-" ? kSum : kProduct;
+  return infix_binding(expression.text);
 }
 
 bool needs_brackets(const Expression& parent, std::size_t index) {
   const Binding own = binding_of(parent);
   const Binding inner = binding_of(parent.operands[index]);
   if (own == kPower) return index == 0 ? inner <= kPower : inner < kNegation;
+  if (own <= kImplication) return index == 0 ? inner <= own : inner < own;
   return index == 0 ? inner < own : inner <= own;
 }
 
@@ -89,6 +86,7 @@ std::string to_text(const Expression& expression) {
     return expression.text + "(" + arguments_of(expression, to_text) + ")";
   if (expression.kind == Kind::negation) return expression.text + operand(0);
   if (expression.kind != Kind::operation) return expression.text;
+  if (expression.text == "?") return operand(0) + " ? " + operand(1) + " : " + operand(2);
   const std::string space = expression.text == "^" ? "" : " ";
   return operand(0) + space + expression.text + space + operand(1);
 }
@@ -102,16 +100,25 @@ std::string to_latex(const Expression& expression) {
   };
   if (expression.kind == Kind::name) return name_latex(text);
   if (expression.kind == Kind::call) return call_latex(expression);
-  if (expression.kind == Kind::negation) return "-" + operand(0);
+  if (expression.kind == Kind::negation) return (text == "!" ? R"(\lnot )" : "-") + operand(0);
   if (expression.kind == Kind::number) {
     const std::size_t mark = text.find_first_of("eE");
     if (mark == std::string::npos) return text;
     return fmt::format(R"(({} \cdot 10^{{{}}}))", text.substr(0, mark), text.substr(mark + 1));
   }
+  if (text == "?") return operand(0) + R"( \mathrel{?} )" + operand(1) + " : " + operand(2);
   if (text == "/") return fmt::format(R"(\frac{{{}}}{{{}}})", bare(0), bare(1));
   if (text == "^") return fmt::format("{{{}}}^{{{}}}", operand(0), bare(1));
-  static const std::map<std::string, std::string> operators{
-      {"*", R"(\cdot)"}, {"@", R"(\,)"}, {"<=", R"(\le)"}, {">=", R"(\ge)"}, {"==", "="}};
+  static const std::map<std::string, std::string> operators{{"*", R"(\cdot)"},
+                                                            {"@", R"(\,)"},
+                                                            {"<=", R"(\le)"},
+                                                            {">=", R"(\ge)"},
+                                                            {"==", "="},
+                                                            {"!=", R"(\ne)"},
+                                                            {"&", R"(\land)"},
+                                                            {"|", R"(\lor)"},
+                                                            {"=>", R"(\Rightarrow)"},
+                                                            {"<=>", R"(\Leftrightarrow)"}};
   return operand(0) + " " + (operators.contains(text) ? operators.at(text) : text) + " " +
          operand(1);
 }

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "unichain/support/errors.hpp"
 #include "unichain/support/text.hpp"

@@ -11,8 +11,8 @@
 namespace unichain {
 namespace {
 
-std::shared_ptr<const Fraction> shared_fraction(Rational value) {
-  return std::make_shared<const Fraction>(Fraction{std::move(value)});
+std::shared_ptr<const Rational> shared_fraction(Rational value) {
+  return std::make_shared<const Rational>(std::move(value));
 }
 
 /// Exact exports hold whole numbers beyond the range of a double.
@@ -32,7 +32,7 @@ std::optional<double> long_ratio(std::string_view text, std::size_t slash) {
 
 }  // namespace
 
-std::shared_ptr<const Fraction> fraction_of(const Number& left, char sign, const Number& right) {
+std::shared_ptr<const Rational> fraction_of(const Number& left, char sign, const Number& right) {
   if (!std::isfinite(left.value) || !std::isfinite(right.value)) return nullptr;
   const Rational first = exactly(left);
   const Rational second = exactly(right);

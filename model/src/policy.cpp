@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "unichain/model/model_builder.hpp"
 #include "unichain/support/errors.hpp"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "unichain/model/model_builder.hpp"
 #include "unichain/model/number.hpp"

@@ -4,11 +4,13 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <span>
 #include <string>
+#include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "unichain/model/scaling.hpp"
 #include "unichain/support/errors.hpp"
@@ -17,6 +19,24 @@
 
 namespace unichain {
 namespace {
+
+using GmpOperation = void (*)(mpq_ptr, mpq_srcptr, mpq_srcptr);
+
+Rational computed(GmpOperation operation, const Rational& a, const Rational& b) {
+  Rational result;
+  operation(result.gmp(), a.gmp(), b.gmp());
+  return result;
+}
+
+Rational& updated(GmpOperation operation, Rational& a, const Rational& b) {
+  operation(a.gmp(), a.gmp(), b.gmp());
+  return a;
+}
+
+void checked_divide(mpq_ptr result, mpq_srcptr a, mpq_srcptr b) {
+  if (mpq_sgn(b) == 0) throw NumericalError("a fraction is divided by 0");
+  mpq_div(result, a, b);
+}
 
 void divide_by_sum(std::span<Rational> law) {
   Rational sum;
@@ -50,14 +70,14 @@ Rational decimal_fraction(std::string_view text) {
   const std::size_t point = digits.find('.');
   const std::size_t places = point == std::string::npos ? 0 : digits.size() - point - 1;
   std::erase_if(digits, [](char c) { return c == '.' || c == '+'; });
-  Integer whole;
-  mpz_set_str(whole.backend().data(), digits.c_str(), 10);
+  Rational whole;
+  mpz_set_str(mpq_numref(whole.gmp()), digits.c_str(), 10);
   // Only 0 can have any exponent and still be a double.
   if (whole == 0) return 0;
   const double exponent = (mark < text.size() ? parse_real(text.substr(mark + 1)).value() : 0) -
                           static_cast<double>(places);
-  const Rational power(Integer(pow(Integer(10), static_cast<unsigned>(std::abs(exponent)))));
-  return exponent < 0 ? Rational(whole) / power : Rational(whole) * power;
+  const Rational power = pow(Rational(10), static_cast<unsigned>(std::abs(exponent)));
+  return exponent < 0 ? whole / power : whole * power;
 }
 
 std::vector<Rational> written_probabilities(const Model& model, const WrittenNumbers& written) {
@@ -93,15 +113,88 @@ void take_written(const Problem& problem, const WrittenNumbers& written, Rationa
 
 }  // namespace
 
+Rational::Rational(double value) : Rational() {
+  if (!std::isfinite(value)) throw NumericalError("a number passes 1e308");
+  mpq_set_d(&value_, value);
+}
+
+Rational::Rational(const Rational& other) {
+  mpz_init_set(mpq_numref(&value_), mpq_numref(&other.value_));
+  mpz_init_set(mpq_denref(&value_), mpq_denref(&other.value_));
+}
+
+// Unlike mpq_init, mpz_init allocates nothing.
+Rational::Rational(Rational&& other) noexcept : value_(other.value_) {
+  mpz_init(mpq_numref(&other.value_));
+  mpz_init(mpq_denref(&other.value_));
+}
+
+Rational& Rational::operator=(const Rational& other) {
+  if (this != &other) mpq_set(&value_, &other.value_);
+  return *this;
+}
+
+Rational& Rational::operator=(Rational&& other) noexcept {
+  std::swap(value_, other.value_);
+  return *this;
+}
+
+std::string Rational::str() const {
+  std::string text(bit_length(*this) / 3 + 8, '\0');
+  text.resize(std::strlen(mpq_get_str(text.data(), 10, &value_)));
+  return text;
+}
+
+Rational operator+(const Rational& a, const Rational& b) { return computed(mpq_add, a, b); }
+Rational operator-(const Rational& a, const Rational& b) { return computed(mpq_sub, a, b); }
+Rational operator*(const Rational& a, const Rational& b) { return computed(mpq_mul, a, b); }
+Rational operator/(const Rational& a, const Rational& b) { return computed(checked_divide, a, b); }
+Rational& Rational::operator+=(const Rational& other) { return updated(mpq_add, *this, other); }
+Rational& Rational::operator-=(const Rational& other) { return updated(mpq_sub, *this, other); }
+Rational& Rational::operator*=(const Rational& other) { return updated(mpq_mul, *this, other); }
+Rational& Rational::operator/=(const Rational& other) {
+  return updated(checked_divide, *this, other);
+}
+
+Rational operator-(Rational x) {
+  mpq_neg(x.gmp(), x.gmp());
+  return x;
+}
+
+bool operator==(const Rational& a, const Rational& b) { return mpq_equal(a.gmp(), b.gmp()) != 0; }
+std::strong_ordering operator<=>(const Rational& a, const Rational& b) {
+  return mpq_cmp(a.gmp(), b.gmp()) <=> 0;
+}
+
+Rational abs(Rational x) { return x.sign() < 0 ? -std::move(x) : std::move(x); }
+
+Rational floor(const Rational& x) {
+  Rational whole;
+  mpz_fdiv_q(mpq_numref(whole.gmp()), mpq_numref(x.gmp()), mpq_denref(x.gmp()));
+  return whole;
+}
+
+Rational pow(Rational base, unsigned exponent) {
+  for (mpz_ptr part : {mpq_numref(base.gmp()), mpq_denref(base.gmp())})
+    mpz_pow_ui(part, part, exponent);
+  return base;
+}
+
+Rational denominator(const Rational& x) { return Rational(mpq_denref(x.gmp())); }
+
+std::size_t bit_length(const Rational& x) {
+  return mpz_sizeinbase(mpq_numref(x.gmp()), 2) + mpz_sizeinbase(mpq_denref(x.gmp()), 2);
+}
+
 double nearest_double(const Rational& value) {
   // GMP rounds towards 0.
-  const double inner = mpq_get_d(value.backend().data());
+  const double inner = mpq_get_d(value.gmp());
   const double outer =
       std::nextafter(inner, std::copysign(std::numeric_limits<double>::infinity(), value.sign()));
   if (!std::isfinite(outer)) return inner;
-  const int side = abs(value).compare(abs(Rational(inner) + Rational(outer)) / 2);
+  const std::strong_ordering side = abs(value) <=> abs(Rational(inner) + outer) / 2;
   const bool inner_is_even = std::bit_cast<std::uint64_t>(inner) % 2 == 0;
-  return side < 0 || (side == 0 && inner_is_even) ? inner : outer;
+  return std::is_lt(side) || (std::is_eq(side) && inner_is_even) ? inner : outer;
 }
 
 Rational shortest_decimal(double value) { return decimal_fraction(fmt::format("{}", value)); }
@@ -113,12 +206,12 @@ Rational written_fraction(std::string_view text) {
 }
 
 Rational exactly(const Number& number) {
-  return number.fraction ? number.fraction->value : shortest_decimal(number.value);
+  return number.fraction ? *number.fraction : shortest_decimal(number.value);
 }
 
 Number number_of(const Rational& value) {
   Number number(nearest_double(value));
-  number.fraction = std::make_shared<const Fraction>(Fraction{value});
+  number.fraction = std::make_shared<const Rational>(value);
   return number;
 }
 

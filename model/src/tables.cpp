@@ -1,6 +1,6 @@
 #include "unichain/model/tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "unichain/support/errors.hpp"
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "unichain/model/number_builder.hpp"
 #include "unichain/support/errors.hpp"

@@ -9,10 +9,6 @@
 
 namespace unichain {
 
-struct Fraction {
-  Rational value;
-};
-
 struct Derivation {
   /// It counts only while the signal still has these values.
   std::vector<double> rounded;

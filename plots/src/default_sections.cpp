@@ -67,15 +67,14 @@ void add_growth(Section& section, std::span<const CellGroup> learners) {
 }
 
 PaperTable settings_table(const CellGroup& cells) {
-  TextTable settings{.title = "Settings", .header = {"learner", "T", "seeds", "settings"}};
+  DataTable settings{.title = "Settings"};
   for (const CellResults* cell : cells) {
     std::vector<std::string> parts{cell->learner};
-    for (const Settings::Item& item : cell->settings.items()) {
-      if (cell->settings.has(item.name))
-        parts.push_back(item.name + "=" + rounded_cell(to_string(item.value), 6));
+    for (const Field& setting : record_of(cell->settings)) {
+      if (!setting.value.is_null()) parts.push_back(setting.key + "=" + cell_text(setting.value));
     }
-    settings.rows.push_back(
-        {cell->label, std::to_string(cell->steps), std::to_string(cell->runs.size()), join(parts)});
+    settings.rows.push_back({shown("learner", cell->label), shown("T", cell->steps),
+                             shown("seeds", cell->runs.size()), shown("settings", join(parts))});
   }
   return paper_table(settings);
 }
@@ -167,10 +166,10 @@ void add_constants(Section& section, const CellGroup& cells) {
 }
 
 /// Each has a block for each model, whose constraints are its columns.
-std::vector<PaperTable> summaries(const Results& results, const CellGroup& cells) {
+std::vector<PaperTable> summaries(const CellGroup& cells) {
   std::vector<PaperTable> tables;
   for (const CellGroup& model : group_by_model(cells)) {
-    for (const TextTable& part : summary_tables(model)) {
+    for (const DataTable& part : summary_tables(model)) {
       auto table = std::ranges::find(tables, part.id, &PaperTable::name);
       if (table == tables.end())
         table = tables.insert(table, {part.id, part.title, typeset(part.caption)});
@@ -178,13 +177,13 @@ std::vector<PaperTable> summaries(const Results& results, const CellGroup& cells
       table->blocks.back().heading = model.front()->model.label;
     }
   }
-  if (const TextTable overall = overall_table(results); !overall.rows.empty())
+  if (const DataTable overall = overall_table(cells); !overall.rows.empty())
     tables.push_back(paper_table(overall));
   return tables;
 }
 
-Section learning_section(const Results& results, const CellGroup& cells) {
-  Section section{.title = "Learning", .tables = summaries(results, cells)};
+Section learning_section(const CellGroup& cells) {
+  Section section{.title = "Learning", .tables = summaries(cells)};
   for (const CellResults* cell : cells) add_once(section.commands, cell->command);
   const std::vector<CellGroup> models = group_by_model(cells);
   const std::vector<Named> learners = ranked_learners(cells);
@@ -225,18 +224,18 @@ Section exhibit_section(const Exhibit& exhibit, const Stored& stored) {
                chart.id.starts_with("frontier ")
                    ? make_panel({.place = chart.id, .show = "frontier"}, own)
                    : chart_panel(chart));
-  for (const TextTable& table : exhibit.tables) section.tables.push_back(paper_table(table));
+  for (const DataTable& table : exhibit.tables) section.tables.push_back(paper_table(table));
   return section;
 }
 
 }  // namespace
 
-std::vector<Section> default_sections(const Results& results, const Stored& stored) {
+std::vector<Section> default_sections(const Stored& stored) {
   std::vector<Section> sections;
-  if (!stored.cells.empty()) sections.push_back(learning_section(results, stored.cells));
+  if (!stored.cells.empty()) sections.push_back(learning_section(stored.cells));
   for (const CellGroup& model : group_by_model(stored.cells))
     sections.push_back(model_section(model));
-  for (const Exhibit& exhibit : results.exhibits)
+  for (const Exhibit& exhibit : stored.exhibits)
     sections.push_back(exhibit_section(exhibit, stored));
   return sections;
 }

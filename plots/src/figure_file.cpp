@@ -6,7 +6,7 @@
 
 #include "requests.hpp"
 #include "unichain/support/errors.hpp"
-#include "unichain/support/json.hpp"
+#include "unichain/support/json_node.hpp"
 #include "unichain/support/text.hpp"
 
 namespace unichain {
@@ -17,55 +17,25 @@ constexpr std::size_t kLongestName = 80;
 constexpr std::size_t kMostItems = 100;
 constexpr std::size_t kMostPanelsInLine = 12;
 
-/// A value of the file, with its place.
-struct Node {
-  const Json& json;
-  std::string place;
+/// The keys of a panel that its figure, or the whole file, may give for all their panels.
+const std::string kPanelKeys =
+    "show model learners steps constraint against per_step which coordinates x y guides";
+const std::string kFigureKeys =
+    "name panels title caption width height font_size share legend " + kPanelKeys;
 
-  std::optional<Node> find(const std::string& key) const {
-    if (!json.contains(key)) return std::nullopt;
-    return Node{json[key], place.empty() ? key : place + "." + key};
-  }
-  Node at(const std::string& key) const {
-    require_key(json, name(), key);
-    return find(key).value();
-  }
-  std::string name() const { return place.empty() ? "the file" : place; }
-  std::string text() const { return json_text(json, place); }
-  bool flag() const {
-    if (!json.is_boolean()) reject_json(json, place, "true or false");
-    return json.get<bool>();
-  }
-  double real(double low = -1e100, double high = 1e100) const {
-    const double value = json_real(json, place);
-    if (value < low || value > high)
-      reject_json(json, place, fmt::format("from {} to {}", low, high));
-    return value;
-  }
-  /// One value stands for a list of one.
-  std::vector<Node> items(std::size_t most = kMostItems) const {
-    if (!json.is_array()) return {*this};
-    if (json.empty() || json.size() > most)
-      throw InputError(
-          fmt::format("{} has {} entries, but needs from 1 to {}", place, json.size(), most));
-    std::vector<Node> nodes;
-    for (const Json& item : json)
-      nodes.push_back({item, fmt::format("{}[{}]", place, nodes.size())});
-    return nodes;
-  }
-  template <class Value>
-  const Value& choice(const std::map<std::string, Value>& known) const {
-    std::vector<std::string> names;
-    names.reserve(known.size());
-    for (const auto& [option, value] : known) names.push_back(option);
-    if (!known.contains(text())) throw InputError(unknown_name_message(place, text(), names));
-    return known.at(text());
-  }
-};
+template <class Value>
+const Value& choice_of(const JsonNode& node, const std::map<std::string, Value>& known) {
+  std::vector<std::string> names;
+  names.reserve(known.size());
+  for (const auto& [option, value] : known) names.push_back(option);
+  if (!known.contains(node.text()))
+    throw InputError(unknown_name_message(node.place, node.text(), names));
+  return known.at(node.text());
+}
 
-Label label_of(const Node& node) {
+Label label_of(const JsonNode& node) {
   const bool is_latex = node.json.is_object();
-  if (is_latex) require_known_keys(node.json, node.place, {"latex"});
+  if (is_latex) node.allow_keys("latex");
   const std::string text = is_latex ? node.at("latex").text() : node.text();
   if (text.size() > kLongestText)
     throw InputError(fmt::format("{} is over the limit of {} bytes", node.place, kLongestText));
@@ -73,10 +43,10 @@ Label label_of(const Node& node) {
 }
 
 /// Each is a name, or an object with a name and a label.
-std::vector<Named> names_of(const Node& list) {
+std::vector<Named> names_of(const JsonNode& list) {
   std::vector<Named> names;
-  for (const Node& item : list.items()) {
-    if (item.json.is_object()) require_known_keys(item.json, item.place, {"name", "label"});
+  for (const JsonNode& item : list.items(kMostItems)) {
+    if (item.json.is_object()) item.allow_keys("name label");
     Named named{item.json.is_object() ? item.at("name").text() : item.text()};
     if (const auto label = item.find("label")) named.shown = label_of(*label);
     if (std::ranges::find(names, named.label, &Named::label) != names.end())
@@ -86,28 +56,22 @@ std::vector<Named> names_of(const Node& list) {
   return names;
 }
 
-std::vector<std::uint64_t> counts_of(const Node& list) {
-  std::vector<std::uint64_t> counts;
-  for (const Node& item : list.items()) counts.push_back(json_count(item.json, item.place));
-  return counts;
-}
-
-void read_selection(const Node& node, Selection& selection) {
+void read_selection(const JsonNode& node, Selection& selection) {
   for (const char* key : {"model", "models"}) {
     if (const auto models = node.find(key)) selection.models = names_of(*models);
   }
   if (const auto learners = node.find("learners")) selection.learners = names_of(*learners);
-  if (const auto steps = node.find("steps")) selection.steps = counts_of(*steps);
+  if (const auto steps = node.find("steps")) selection.steps = steps->counts(kMostItems);
   if (const auto constraint = node.find("constraint")) selection.constraint = constraint->text();
 }
 
-void read_axis(const Node& node, AxisRequest& axis) {
-  require_known_keys(node.json, node.place, {"label", "log", "range"});
+void read_axis(const JsonNode& node, AxisRequest& axis) {
+  node.allow_keys("label log range");
   if (const auto label = node.find("label")) axis.label = label_of(*label);
   if (const auto log = node.find("log")) axis.is_logarithmic = log->flag();
   const auto range = node.find("range");
   if (!range) return;
-  const std::vector<Node> ends = range->items();
+  const std::vector<JsonNode> ends = range->items(kMostItems);
   const auto end_at = [&](std::size_t i) {
     return ends[i].json.is_null() ? std::nullopt : std::optional(ends[i].real());
   };
@@ -120,8 +84,8 @@ void read_axis(const Node& node, AxisRequest& axis) {
   axis.high = end_at(1);
 }
 
-Guide guide_of(const Node& node) {
-  require_known_keys(node.json, node.place, {"x", "y", "slope", "label"});
+Guide guide_of(const JsonNode& node) {
+  node.allow_keys("x y slope label");
   Guide guide;
   if (const auto x = node.find("x")) guide.x = x->real();
   if (const auto y = node.find("y")) guide.y = y->real();
@@ -135,28 +99,25 @@ Guide guide_of(const Node& node) {
   return guide;
 }
 
-/// The keys that a figure may also give, for all its panels.
-void read_panel_keys(const Node& node, PanelRequest& panel) {
+void read_panel_keys(const JsonNode& node, PanelRequest& panel) {
   read_selection(node, panel.selection);
   if (const auto show = node.find("show")) panel.show = show->text();
   if (const auto against = node.find("against")) panel.against = against->text();
   if (const auto per_step = node.find("per_step")) panel.per_step = per_step->flag();
   if (const auto which = node.find("which")) panel.which = which->text();
   if (const auto coordinates = node.find("coordinates"))
-    panel.coordinates = counts_of(*coordinates);
+    panel.coordinates = coordinates->counts(kMostItems);
   if (const auto x = node.find("x")) read_axis(*x, panel.x);
   if (const auto y = node.find("y")) read_axis(*y, panel.y);
   if (const auto guides = node.find("guides")) {
     panel.guides.clear();
-    for (const Node& guide : guides->items()) panel.guides.push_back(guide_of(guide));
+    for (const JsonNode& guide : guides->items(kMostItems)) panel.guides.push_back(guide_of(guide));
   }
 }
 
-PanelRequest panel_of(const Node& node, PanelRequest panel) {
+PanelRequest panel_of(const JsonNode& node, PanelRequest panel) {
   if (node.json.is_null()) return {};
-  require_known_keys(node.json, node.place,
-                     {"show", "model", "learners", "steps", "constraint", "against", "per_step",
-                      "which", "coordinates", "title", "x", "y", "guides"});
+  node.allow_keys("title " + kPanelKeys);
   panel.place = node.place;
   read_panel_keys(node, panel);
   if (panel.show.empty()) throw InputError(node.place + " needs \"show\"");
@@ -164,16 +125,16 @@ PanelRequest panel_of(const Node& node, PanelRequest panel) {
   return panel;
 }
 
-double width_of(const Node& node) {
+double width_of(const JsonNode& node) {
   static const std::map<std::string, double> kVenues{
       {"neurips", 5.5}, {"iclr", 5.5},           {"jmlr", 6},       {"tmlr", 6.5},
       {"icml", 6.75},   {"icml-column", 3.25},   {"aistats", 6.75}, {"aistats-column", 3.25},
       {"aaai", 7},      {"aaai-column", 3.3},    {"ieee", 7.16},    {"ieee-column", 3.5},
       {"lncs", 4.8},    {"article", kTableWidth}};
-  return node.json.is_string() ? node.choice(kVenues) : node.real(1, 30);
+  return node.json.is_string() ? choice_of(node, kVenues) : node.real(1, 30);
 }
 
-std::string file_name_of(const Node& node) {
+std::string file_name_of(const JsonNode& node) {
   std::string name = node.text();
   if (name.empty() || name.size() > kLongestName || name.starts_with('-') ||
       name.ends_with("-tex") || name.ends_with("-wide") ||
@@ -195,45 +156,36 @@ class FileReader {
 
   FigureFile read() {
     require_format(top_.json, "figure/1");
-    require_known_keys(
-        top_.json, "the file",
-        {"format",  "description", "figures",  "tables",    "name",       "panels",  "title",
-         "caption", "width",       "height",   "font_size", "share",      "legend",  "show",
-         "model",   "models",      "learners", "steps",     "constraint", "against", "per_step",
-         "which",   "coordinates", "x",        "y",         "guides"});
+    top_.allow_keys("format description figures tables models " + kFigureKeys);
     FigureFile file;
     if (top_.find("panels")) file.figures.push_back(figure_of(top_));
-    for (const Node& node : listed("figures")) {
-      require_known_keys(
-          node.json, node.place,
-          {"name",    "panels",   "title", "caption",     "width",    "height", "font_size",
-           "share",   "legend",   "show",  "model",       "learners", "steps",  "constraint",
-           "against", "per_step", "which", "coordinates", "x",        "y",      "guides"});
+    for (const JsonNode& node : listed("figures")) {
+      node.allow_keys(kFigureKeys);
       file.figures.push_back(figure_of(node));
     }
-    for (const Node& node : listed("tables")) file.tables.push_back(table_of(node));
+    for (const JsonNode& node : listed("tables")) file.tables.push_back(table_of(node));
     if (file.figures.empty() && file.tables.empty())
       throw InputError(R"(the file needs "panels", "figures" or "tables")");
     return file;
   }
 
  private:
-  std::vector<Node> listed(const std::string& key) const {
-    return top_.find(key) ? top_.at(key).items() : std::vector<Node>();
+  std::vector<JsonNode> listed(const std::string& key) const {
+    return top_.find(key) ? top_.at(key).items(kMostItems) : std::vector<JsonNode>();
   }
 
-  std::optional<Node> inherited(const Node& node, const std::string& key) const {
+  std::optional<JsonNode> inherited(const JsonNode& node, const std::string& key) const {
     return node.find(key) ? node.find(key) : top_.find(key);
   }
 
-  static std::string unused_name(const Node& node, std::set<std::string>& taken) {
+  static std::string unused_name(const JsonNode& node, std::set<std::string>& taken) {
     std::string name = file_name_of(node.at("name"));
     if (!taken.insert(lower_case(name)).second)
       throw InputError(fmt::format("{}: the name {} is used twice", node.name(), in_quotes(name)));
     return name;
   }
 
-  FigureRequest figure_of(const Node& node) {
+  FigureRequest figure_of(const JsonNode& node) {
     using Sharing = Figure::Sharing;
     static const std::map<std::string, Sharing> kSharings{{"auto", Sharing::where_it_fits},
                                                           {"none", Sharing::none},
@@ -247,19 +199,19 @@ class FileReader {
     if (const auto height = node.find("height")) frame.height = height->real(0.5, 30);
     if (const auto width = inherited(node, "width")) frame.width = width_of(*width);
     if (const auto size = inherited(node, "font_size")) frame.font_size = size->real(4, 30);
-    if (const auto share = inherited(node, "share")) frame.sharing = share->choice(kSharings);
+    if (const auto share = inherited(node, "share")) frame.sharing = choice_of(*share, kSharings);
     if (const auto legend = inherited(node, "legend")) frame.has_legend = legend->flag();
 
     PanelRequest common;
     read_panel_keys(top_, common);
     read_panel_keys(node, common);
-    const Node panels = node.at("panels");
+    const JsonNode panels = node.at("panels");
     const bool is_grid =
         panels.json.is_array() && std::ranges::any_of(panels.json, &Json::is_array);
     bool has_panel = false;
-    for (const Node& row : is_grid ? panels.items(kMostPanelsInLine) : std::vector{panels}) {
+    for (const JsonNode& row : is_grid ? panels.items(kMostPanelsInLine) : std::vector{panels}) {
       request.rows.emplace_back();
-      for (const Node& panel : row.items(kMostPanelsInLine)) {
+      for (const JsonNode& panel : row.items(kMostPanelsInLine)) {
         request.rows.back().push_back(panel_of(panel, common));
         has_panel |= !panel.json.is_null();
       }
@@ -268,11 +220,10 @@ class FileReader {
     return request;
   }
 
-  TableRequest table_of(const Node& node) {
-    require_known_keys(
-        node.json, node.place,
-        {"name", "show", "model", "models", "learners", "steps", "constraint", "per_step",
-         "intervals", "bold", "digits", "title", "caption", "width", "font_size"});
+  TableRequest table_of(const JsonNode& node) {
+    node.allow_keys(
+        "name show model models learners steps constraint per_step intervals bold digits title "
+        "caption width font_size");
     TableRequest table{.place = node.place,
                        .name = unused_name(node, table_names_),
                        .show = {{"regret"}, {"violation"}}};
@@ -291,7 +242,7 @@ class FileReader {
     return table;
   }
 
-  Node top_;
+  JsonNode top_;
   std::set<std::string> figure_names_;
   std::set<std::string> table_names_;
 };

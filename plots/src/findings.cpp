@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "measures.hpp"
 #include "sections.hpp"
 
 namespace unichain {
@@ -24,9 +23,9 @@ Label listed(const std::vector<std::string>& names) {
 Label violators_sentence(const CellGroup& cells) {
   std::vector<std::string> names;
   for (const CellResults* cell : cells) {
-    if (std::ranges::any_of(summarise(*cell).violation,
-                            [](const Estimate& mean) { return mean.low.value_or(0) > 0; }))
-      names.push_back(cell->label);
+    for (std::size_t k = 0; k + 1 < cell->model.signals.size(); ++k) {
+      if (measured("violation", *cell, k).value().low.value_or(0) > 0) add_once(names, cell->label);
+    }
   }
   if (names.empty()) return {};
   return " A bound is broken, beyond noise, by " + listed(names) + ".";
@@ -38,7 +37,7 @@ Label model_sentence(const CellGroup& model) {
   const Measure& measure = *find_measure(has_optimum ? "scaled_excess" : "reward");
   const double sign = !has_optimum && cells.front()->model.signals[0].map.scale > 0 ? -1 : 1;
   const auto value_of = [&](const CellResults* cell) {
-    return measured(measure, *cell, 0, true).value().value;
+    return measured(measure.key, *cell, 0, true).value().value;
   };
   CellGroup ranked = cells;
   std::ranges::stable_sort(ranked, {},
@@ -75,10 +74,10 @@ Label standing_sentence(const Standing& standing, bool is_best_of_several) {
 
 }  // namespace
 
-std::vector<Label> findings_of(const Results& results) {
+std::vector<Label> findings_of(const Stored& stored) {
   std::vector<Label> sentences;
-  const std::vector<CellGroup> models = group_by_model(cells_with_runs(results));
-  std::vector<Standing> standings = standings_of(results);
+  const std::vector<CellGroup> models = group_by_model(stored.cells);
+  std::vector<Standing> standings = standings_of(stored.cells);
   if (models.size() > kMostModelsToldApart && !standings.empty()) {
     const std::uint64_t longest = standings.back().worst_cell->steps;
     std::erase_if(standings,
@@ -90,7 +89,7 @@ std::vector<Label> findings_of(const Results& results) {
          std::span(models).first(std::min(models.size(), kMostModelsToldApart)))
       sentences.push_back(model_sentence(model));
   }
-  for (const Exhibit& exhibit : results.exhibits) {
+  for (const Exhibit& exhibit : stored.exhibits) {
     if (!exhibit.finding.empty()) sentences.emplace_back(exhibit.finding);
   }
   return sentences;

@@ -1,9 +1,7 @@
 #include "unichain/plots/report.hpp"
 
 #include <algorithm>
-#include <mutex>
 #include <set>
-#include <string_view>
 #include <utility>
 
 #include <fmt/format.h>
@@ -18,31 +16,20 @@
 namespace unichain {
 namespace {
 
-template <class LabelOf>
-void keep_only(Results& results, const std::vector<std::string>& wanted, std::string_view kind,
-               const LabelOf& label_of) {
-  if (wanted.empty()) return;
-  std::vector<std::string> known;
-  for (const CellResults& cell : results.cells) add_once(known, label_of(cell));
-  for (const std::string& label : wanted) require_among(kind, label, known);
-  std::erase_if(results.cells, [&](const CellResults& cell) {
-    return std::ranges::find(wanted, label_of(cell)) == wanted.end();
-  });
+Stored chosen_part(Stored stored, const PlotRequest& request) {
+  if (request.models.empty() && request.learners.empty()) return stored;
+  Selection selection;
+  for (const std::string& label : request.models) selection.models.push_back({label});
+  for (const std::string& label : request.learners) selection.learners.push_back({label});
+  stored.cells = select_cells(stored.cells, selection);
+  return stored;
 }
 
-Results chosen_results(Results results, const ReportOptions& options) {
-  keep_only(results, options.models, "model",
-            [](const CellResults& cell) { return cell.model.label; });
-  keep_only(results, options.learners, "learner",
-            [](const CellResults& cell) { return cell.label; });
-  return results;
-}
-
-std::vector<FigureText> given_files(const ReportOptions& options) {
+std::vector<FigureText> given_files(const PlotRequest& request) {
   std::vector<FigureText> given;
-  for (const std::filesystem::path& path : options.figure_files)
+  for (const std::filesystem::path& path : request.figure_files)
     given.push_back({path.string(), read_text_file(path)});
-  for (const std::string& text : options.figure_texts) given.push_back({"figure", text});
+  for (const std::string& text : request.figure_texts) given.push_back({"figure", text});
   return given;
 }
 
@@ -63,18 +50,6 @@ void name_files(std::vector<Section>& sections, const Section& requested) {
   }
 }
 
-void draw_all(std::span<const Figure* const> figures, const House& house, OwnFiles& files,
-              std::size_t threads, const Control& control) {
-  std::mutex mutex;
-  double drawn = 0;
-  for_each_in_parallel(figures.size(), threads, [&](std::size_t index) {
-    control.throw_if_stopped();
-    draw_figure(*figures[index], house, files);
-    const std::scoped_lock lock(mutex);
-    control.report("drawing", ++drawn / static_cast<double>(figures.size()));
-  });
-}
-
 std::string undrawable_warning(const std::set<char32_t>& characters) {
   return "no installed font has " +
          in_quotes(utf8(std::u32string(characters.begin(), characters.end()))) +
@@ -83,21 +58,21 @@ std::string undrawable_warning(const std::set<char32_t>& characters) {
 
 }  // namespace
 
-Report write_report(const std::filesystem::path& folder, const ReportOptions& options,
-                    const Control& control) {
+PlotResult plot(const PlotRequest& request, const Control& control) {
+  require_thread_limit(request.threads);
+  const std::filesystem::path& folder = request.folder;
   const Results all = load_results(folder);
-  const Results chosen = chosen_results(all, options);
-  Report report{.page = folder / "index.html", .warnings = all.warnings};
-  for (const CellResults& cell : chosen.cells) {
-    for (const std::string& warning : cell.model.warnings)
-      add_once(report.warnings, cell.model.label + ": " + warning);
+  const Stored stored{folder, cells_with_runs(all), all.exhibits};
+  const Stored chosen = chosen_part(stored, request);
+  PlotResult report{.page = folder / "index.html", .warnings = all.warnings};
+  for (const CellResults* cell : chosen.cells) {
+    for (const std::string& warning : cell->model.warnings)
+      add_once(report.warnings, cell->model.label + ": " + warning);
   }
 
   OwnFiles files(folder);
-  Section requested = requested_section(
-      given_files(options), {folder, cells_with_runs(all), all.exhibits}, files, report.warnings);
-  std::vector<Section> sections =
-      default_sections(chosen, {folder, cells_with_runs(chosen), chosen.exhibits});
+  Section requested = requested_section(given_files(request), stored, files, report.warnings);
+  std::vector<Section> sections = default_sections(chosen);
   name_files(sections, requested);
   if (!requested.commands.empty()) sections.insert(sections.begin(), std::move(requested));
 
@@ -120,7 +95,8 @@ Report write_report(const std::filesystem::path& folder, const ReportOptions& op
     house.styles.try_emplace(cell.label, house.styles.size());
   try {
     house.undrawable = undrawable_characters(figures);
-    draw_all(figures, house, files, options.threads, control);
+    const auto draw = [&](std::size_t index) { draw_figure(*figures[index], house, files); };
+    for_each_in_parallel(figures.size(), request.threads, draw, control, "drawing");
   } catch (const OutputError& error) {
     control.throw_if_stopped();
     throw OutputError(
@@ -134,6 +110,15 @@ Report write_report(const std::filesystem::path& folder, const ReportOptions& op
                   report_page(findings_of(chosen), sections, report.warnings, folder / "figures"),
                   Durability::buffered);
   return report;
+}
+
+Record document_of(const PlotResult& result) {
+  return {{"page", result.page},
+          {"figures", result.figures},
+          {"tables", result.tables},
+          {"warnings", result.warnings},
+          unnamed(fmt::format("Wrote {} figures and {} tables. Open {}", result.figures.size(),
+                              result.tables.size(), result.page.string()))};
 }
 
 }  // namespace unichain

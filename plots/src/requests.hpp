@@ -24,6 +24,10 @@ struct Selection {
   std::vector<Named> learners;
   std::vector<std::uint64_t> steps;
   std::optional<std::string> constraint;
+
+  std::optional<std::string> sole_model() const {
+    return models.size() == 1 ? std::optional(models[0].label) : std::nullopt;
+  }
 };
 
 struct AxisRequest {

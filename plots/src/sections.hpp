@@ -21,7 +21,7 @@ struct Section {
 };
 
 /// The figures and tables that need no file. The first figure is the main one.
-std::vector<Section> default_sections(const Results& results, const Stored& stored);
+std::vector<Section> default_sections(const Stored& stored);
 
 struct FigureText {
   /// For messages.
@@ -35,7 +35,7 @@ Section requested_section(std::span<const FigureText> given, const Stored& store
                           std::vector<std::string>& warnings);
 
 /// What was found, in a few sentences.
-std::vector<Label> findings_of(const Results& results);
+std::vector<Label> findings_of(const Stored& stored);
 
 /// One file, with the SVG figures of the folder inside it.
 std::string report_page(std::span<const Label> findings, std::span<const Section> sections,

@@ -1,32 +1,25 @@
 #include "selection.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "unichain/support/text.hpp"
 
 namespace unichain {
 namespace {
 
-/// Groups the cells by a key, in the order of the `wanted` keys when there are any.
-template <class Key>
-CellGroup ordered_by(const CellGroup& cells, std::string_view kind, std::vector<std::string> wanted,
-                     const Key& key_of) {
+/// Keeps the cells whose keys are `wanted`, or all when none is. Gives the keys in their order.
+std::vector<std::string> keep_among(CellGroup& cells, std::string_view kind,
+                                    std::span<const Named> wanted,
+                                    std::string (*key_of)(const CellResults*)) {
   std::vector<std::string> known;
-  for (const CellResults* cell : cells) add_once(known, key_of(*cell));
-  if (wanted.empty()) wanted = known;
-  CellGroup kept;
-  for (const std::string& key : wanted) {
-    require_among(kind, key, known);
-    std::ranges::copy_if(cells, std::back_inserter(kept),
-                         [&](const CellResults* cell) { return key_of(*cell) == key; });
-  }
-  return kept;
-}
-
-std::vector<std::string> labels_of(std::span<const Named> names) {
-  std::vector<std::string> labels(names.size());
-  std::ranges::transform(names, labels.begin(), &Named::label);
-  return labels;
+  for (const CellResults* cell : cells) add_once(known, key_of(cell));
+  if (wanted.empty()) return known;
+  std::vector<std::string> keys;
+  for (const Named& one : wanted) require_among(kind, keys.emplace_back(one.label), known);
+  std::erase_if(
+      cells, [&](const CellResults* cell) { return std::ranges::count(keys, key_of(cell)) == 0; });
+  return keys;
 }
 
 }  // namespace
@@ -41,27 +34,29 @@ void require_among(std::string_view kind, const std::string& name,
     throw InputError(unknown_name_message(kind, name, known));
 }
 
-CellGroup select_cells(const CellGroup& cells, const Selection& selection) {
+std::string one_among(std::string_view kind, const std::optional<std::string>& wanted,
+                      std::span<const std::string> known) {
+  if (!wanted && known.size() > 1)
+    throw InputError("it needs one " + in_quotes(kind) + "; choose from " + join(known));
+  if (wanted) require_among(kind, *wanted, known);
+  return wanted.value_or(known.front());
+}
+
+CellGroup select_cells(CellGroup cells, const Selection& selection) {
   if (cells.empty()) throw InputError("the folder has no finished run");
-  const auto model_of = [](const CellResults& cell) { return cell.model.label; };
-  const auto learner_of = [](const CellResults& cell) { return cell.label; };
-  const CellGroup on_models = ordered_by(cells, "model", labels_of(selection.models), model_of);
-  const CellGroup of_learners =
-      ordered_by(on_models, "learner", labels_of(selection.learners), learner_of);
-  std::vector<std::string> horizons;
-  for (const std::uint64_t steps : selection.steps) add_once(horizons, std::to_string(steps));
-  CellGroup kept = ordered_by(of_learners, "horizon", horizons,
-                              [](const CellResults& cell) { return std::to_string(cell.steps); });
-  const auto first_with = [](const CellGroup& order, const auto& key_of, const CellResults* cell) {
-    return std::ranges::find(order, key_of(*cell),
-                             [&](const auto* other) { return key_of(*other); }) -
-           order.begin();
-  };
-  std::ranges::sort(kept, {}, [&](const CellResults* cell) {
-    return std::tuple(first_with(on_models, model_of, cell),
-                      first_with(of_learners, learner_of, cell), cell->steps);
+  using Member = const CellResults*;
+  const auto models =
+      keep_among(cells, "model", selection.models, [](Member cell) { return cell->model.label; });
+  const auto learners =
+      keep_among(cells, "learner", selection.learners, [](Member cell) { return cell->label; });
+  std::vector<Named> horizons;
+  for (const std::uint64_t steps : selection.steps) horizons.push_back({std::to_string(steps)});
+  keep_among(cells, "horizon", horizons, [](Member cell) { return std::to_string(cell->steps); });
+  std::ranges::sort(cells, {}, [&](Member cell) {
+    return std::tuple(std::ranges::find(models, cell->model.label),
+                      std::ranges::find(learners, cell->label), cell->steps);
   });
-  return kept;
+  return cells;
 }
 
 CellGroup at_longest_horizon(CellGroup cells) {
@@ -73,6 +68,10 @@ CellGroup at_longest_horizon(CellGroup cells) {
 Label shown_name(std::span<const Named> names, const std::string& label) {
   const auto named = std::ranges::find(names, label, &Named::label);
   return named == names.end() || named->shown.empty() ? Label(label) : named->shown;
+}
+
+Label heading_of(const Measure& measure, bool per_step) {
+  return typeset(measure.name) + Label::of_latex(per_step && measure.is_sum ? "$/T$" : "");
 }
 
 Label horizon_label(std::uint64_t steps) {

@@ -92,19 +92,16 @@ std::pair<std::map<std::string, Rows>, std::vector<std::string>> load(
   const py::gil_scoped_release released;
   const Results results = load_results(folder);
   std::map<std::string, Rows> tables;
-  for (const auto& [name, text] : tidy_tables(folder, results)) {
+  TidyTexts texts = tidy_tables(folder, results);
+  for (const Exhibit& exhibit : results.exhibits) {
+    for (const DataTable& table : exhibit.tables) texts.emplace(table.id, to_csv(table));
+  }
+  for (const auto& [name, text] : texts) {
     Rows& rows = tables[name];
     parse_csv(text, ',', [&](std::span<const std::string> fields, std::size_t /*line*/) {
       rows.emplace_back();
       for (const std::string& field : fields) rows.back().emplace_back(csv_unguard(field));
     });
-  }
-  for (const Exhibit& exhibit : results.exhibits) {
-    for (const TextTable& table : exhibit.tables) {
-      Rows rows = table.rows;
-      rows.insert(rows.begin(), table.header);
-      tables.emplace(table.id, std::move(rows));
-    }
   }
   return {std::move(tables), results.warnings};
 }

@@ -12,7 +12,6 @@ from . import _core
 from ._arrays import numbers
 from ._core import InputError, NumericalError
 from ._extensions import Conjecture, Extensions, Learner
-from ._identity import Identities
 from ._models import ModelLike, Path, as_list
 from ._requests import model_request
 from ._results import (AnalyzeResult, CheckResult, LearnResult, PlotResult, Result, SolveResult,
@@ -67,12 +66,11 @@ def learn(model: ModelLike, learner: str | type[Learner] = "pdnac-bi", *, steps:
           seeds: int = 1, seed: int = 0, settings: Settings = None, threads: int = 0,
           out: Path | None = None, per: str | None = None) -> LearnResult:
     """True regret and violation. Raises NumericalError, with the cause, when a run fails."""
-    with Identities(stores=out is not None) as identities:
-        extensions = Extensions(identities)
-        result = read_result(LearnResult, _core.learn(
-            extensions.registries, model_request(model, identities, per),
-            extensions.learner_name(learner), _assignments(settings), _count(steps, "steps"),
-            _count(seeds, "seeds"), _count(seed, "seed"), _count(threads, "threads"), out))
+    extensions = Extensions()
+    result = read_result(LearnResult, _core.learn(
+        extensions.registries, model_request(model, extensions, per),
+        extensions.learner_name(learner), _assignments(settings), _count(steps, "steps"),
+        _count(seeds, "seeds"), _count(seed, "seed"), _count(threads, "threads"), out))
     if result.failures:
         raise NumericalError("seed {seed} failed: {cause}".format(**result.failures[0]))
     return result
@@ -110,14 +108,13 @@ def sweep(grid: Path | Mapping[str, Any], *, out: Path | None = None, threads: i
 
     A dict may also hold Model objects and Learner classes. Failed runs are in `failures`.
     """
-    identities = Identities(stores=out is not None)
-    extensions = Extensions(identities)
+    extensions = Extensions(is_shard=out is not None and shard[1] > 1)
     objects: dict[int, _core.ModelRequest] = {}
     if isinstance(grid, Mapping):
         given = as_list(grid.get("models", []))
         # Objects go first, where no list of parameters can shift their places.
         named = [one for one in given if isinstance(one, (str, os.PathLike, Mapping))]
-        objects = dict(enumerate(model_request(one, identities) for one in given
+        objects = dict(enumerate(model_request(one, extensions) for one in given
                                  if not isinstance(one, (str, os.PathLike, Mapping))))
 
         def plain(value: Any) -> Any:
@@ -129,10 +126,9 @@ def sweep(grid: Path | Mapping[str, Any], *, out: Path | None = None, threads: i
         parsed = _core.Sweep.parse(json.dumps(document, default=plain))
     else:
         parsed = _core.Sweep.read(grid)
-    with identities:
-        return read_result(SweepResult, _core.sweep(
-            extensions.registries, parsed, objects, out, _count(threads, "threads"),
-            _count(shard[0], "shard"), _count(shard[1], "shard"), dry_run))
+    return read_result(SweepResult, _core.sweep(
+        extensions.registries, parsed, objects, out, _count(threads, "threads"),
+        _count(shard[0], "shard"), _count(shard[1], "shard"), dry_run))
 
 
 def plot(folder: Path, *, models: Sequence[str] = (), learners: Sequence[str] = (),

@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arrays import Array, numbers
 from ._core import InputError
-from ._fingerprint import Origin
-from ._identity import Identities
+from ._identity import Version, identity, remember_source
 from ._models import as_list
 from ._subject import Subject
 
@@ -43,11 +42,12 @@ class Learner(abc.ABC):
     settings: ClassVar[Mapping[str, float | str]] = {}
     #: Any of "slater_margin", "features" and "signals", which the context then holds.
     asks_for: ClassVar[Collection[str]] = ()
-    #: Stored runs follow the class and all that it uses. Change this when something else changes,
-    #: such as a file that it reads. Naming one ends the warnings about such inputs.
-    version: ClassVar[str | int | None] = None
-    #: The names of variables and attributes that have no effect on results, such as a counter.
-    untracked: ClassVar[Collection[str]] = ()
+    #: Stored runs are reused only under a version. Change it with anything that the class uses.
+    version: ClassVar[Version] = None
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        remember_source(cls)
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -127,10 +127,17 @@ def _needs_of(kind: type[Learner]) -> set[str]:
 class Extensions:
     """The registries of one call. It gives each extension the name of its class or function."""
 
-    def __init__(self, identities: Identities | None = None) -> None:
-        self._identities = identities or Identities()
+    def __init__(self, is_shard: bool = False) -> None:
+        self._is_shard = is_shard
         self.registries = _core.Registries()
         self._added: set[type[Learner]] = set()
+
+    def identity(self, subject: str, version: Version, *code: object) -> str:
+        found = identity(version, *code)
+        if self._is_shard and found != identity(version, *code):
+            raise InputError(f"{subject} needs a `version`, and its source in a file. Otherwise "
+                             "each shard would set aside the runs of the others")
+        return found
 
     def learner_name(self, learner: str | type[Learner]) -> str:
         if isinstance(learner, str):
@@ -138,10 +145,10 @@ class Extensions:
         kind = learner
         if kind not in self._added:
             self._added.add(kind)
-            origin = Origin(kind, getattr(kind, "version", None),
-                            as_list(getattr(kind, "untracked", ())))
             self.registries.add_learner(
-                kind.__name__, self._identities.of(f"the learner {kind.__name__!r}", origin),
+                kind.__name__,
+                self.identity(f"the learner {kind.__name__!r}", getattr(kind, "version", None),
+                              kind),
                 {name: str(default) for name, default in kind.settings.items()},
                 _needs_of(kind), lambda *fields: _Running(kind, *fields))
         return kind.__name__

@@ -14,7 +14,7 @@ from . import _core
 from ._arrays import Array, entries_of, numbers, pair_entries, signal_table
 from ._core import InputError
 from ._exploring import Actions, Step, explore
-from ._fingerprint import Origin
+from ._identity import Version
 
 Path: TypeAlias = str | os.PathLike[str]
 
@@ -214,7 +214,9 @@ class Simulator:
     """Dynamics without a model. unichain.gym.simulator() makes one."""
 
     _environment: _core.Environment
-    _origin: Origin | None = None
+    _version: Version
+    #: The functions, classes and values that its stored runs are known by.
+    _code: Callable[[], list[object]]
 
 
 #: An array is the matrix of a chain.

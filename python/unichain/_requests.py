@@ -3,20 +3,20 @@
 import os
 
 from . import _core, _gym_tables
-from ._fingerprint import digest
-from ._identity import Identities
+from ._extensions import Extensions
+from ._identity import digest
 from ._models import Model, ModelLike, Simulator, options_of
 
 
-def model_request(model: ModelLike, identities: Identities | None = None, per: str | None = None,
+def model_request(model: ModelLike, extensions: Extensions | None = None, per: str | None = None,
                   discount: float | str | None = None) -> _core.ModelRequest:
-    """A call that may store runs gives its `identities`."""
+    """A call that may store runs gives its `extensions`."""
     if hasattr(model, "unwrapped"):
         model = _gym_tables.model(model, per=per, discount=discount)
     elif not isinstance(model, (Model, Simulator, str, os.PathLike)):
         model = Model(model)
     problem = model._problem if isinstance(model, Model) else None
-    environment = _identified(model, identities) if isinstance(model, Simulator) else None
+    environment = _identified(model, extensions) if isinstance(model, Simulator) else None
     source = "" if isinstance(model, (Model, Simulator)) else os.fspath(model)
     request = _core.ModelRequest(source, options_of(per=per, discount=discount), problem,
                                  environment)
@@ -25,10 +25,11 @@ def model_request(model: ModelLike, identities: Identities | None = None, per: s
     return request
 
 
-def _identified(simulator: Simulator, identities: Identities | None) -> _core.Environment:
-    """At each call, since what a simulator uses may have changed since it was made."""
+def _identified(simulator: Simulator, extensions: Extensions | None) -> _core.Environment:
+    """At each call, since what a simulator builds may have changed since it was made."""
     environment = simulator._environment
-    if identities is None or simulator._origin is None:
+    if extensions is None:
         return environment
-    identity = identities.of(f"the simulator {environment.name!r}", simulator._origin)
-    return environment.with_hash(digest((environment.content_hash, identity))[:32])
+    identity = extensions.identity(f"the simulator {environment.name!r}", simulator._version,
+                                   *simulator._code())
+    return environment.with_hash(digest((environment.content_hash, identity)))

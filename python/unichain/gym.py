@@ -2,7 +2,7 @@
 
 import copy
 from array import array
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import gymnasium
@@ -12,10 +12,10 @@ from gymnasium import spaces
 from . import _core
 from ._arrays import numbers
 from ._core import InputError
-from ._fingerprint import Origin, digest
 from ._gym_tables import environment_name as _name
 from ._gym_tables import model, outcomes_of, warn_if_ending_earns_nothing
-from ._models import Constraint, Model, ModelLike, Simulator, as_list
+from ._identity import Version, digest, remember_source
+from ._models import Constraint, Model, ModelLike, Simulator
 from ._requests import model_request
 
 __all__ = ["Constraint", "Env", "InputError", "Model", "Simulator", "model", "simulator"]
@@ -24,9 +24,6 @@ __all__ = ["Constraint", "Env", "InputError", "Model", "Simulator", "model", "si
 _SEED_STREAM = 1
 _TRIAL_STEPS = 500
 _MOST_LISTED_STATES = 1_000_000
-
-#: Gymnasium's generators, which reset(seed) replaces, and the clock of RecordEpisodeStatistics.
-_SET_BY_RESET = ("_np_random", "_np_random_seed", "episode_start_time")
 
 
 def _counts(space: Any) -> tuple[Any, Any] | None:
@@ -120,13 +117,12 @@ def _warn_of_unpaid_ends(env: Any) -> None:
 def simulator(make: Callable[[], Any], reward_range: tuple[float, float],
               constraints: Sequence[Constraint] = (), *,
               observation_ranges: Sequence[tuple[float, float]] | None = None,
-              name: str | None = None, version: str | int | None = None,
-              untracked: Collection[str] = (), per: str | None = None) -> Simulator:
+              name: str | None = None, version: Version = None,
+              per: str | None = None) -> Simulator:
     """Any environment with discrete actions; `make` builds one for each run.
 
     A constraint names a key of `info` or "episodes", or has a `cost`. With per="episodes" the
-    reward and the bounds are for each episode. Stored runs know the environment by `make` and by
-    what it builds, wrappers and limits included. `version` and `untracked` are as for a Learner.
+    reward and the bounds are for each episode. Stored runs are reused only under a `version`.
     """
     env = make()
     ends = _observation_ends(env.observation_space)
@@ -154,21 +150,19 @@ def simulator(make: Callable[[], Any], reward_range: tuple[float, float],
     else:
         _warn_of_unpaid_ends(env)
 
-    def sample() -> Any:
-        # A seeded reset replaces whatever the constructor drew at random.
+    def code() -> list[object]:
         made = make()
-        made.reset(seed=0)
-        return made
+        return [make, *(one.cost for one in constraints), type(made.unwrapped), str(made),
+                made.spec and (made.spec.kwargs, made.spec.max_episode_steps)]
 
+    remember_source(make)
     identity = (name, _name(env), coordinates, ranges, bounded, excesses, per, _SEED_STREAM)
     environment = _core.Environment(
-        name or _name(env), digest(identity)[:32],
+        name or _name(env), digest(identity),
         lambda seed: _Episodes(make(), seed, ranges, constraints, listed, excesses),
         int(states) if listed else 0, coordinates, int(env.action_space.n), ranges["reward"],
         bounded, per is not None)
-    costs = [one.cost for one in constraints if one.cost]
-    return Simulator(environment, Origin((make, costs) if costs else make, version,
-                                         (*_SET_BY_RESET, *as_list(untracked)), sample))
+    return Simulator(environment, version, code)
 
 
 class Env(gymnasium.Env):  # type: ignore
@@ -181,8 +175,6 @@ class Env(gymnasium.Env):  # type: ignore
     def __init__(self, source: ModelLike, render_mode: None = None) -> None:
         if render_mode is not None:
             raise InputError(f"render_mode is {render_mode!r}, but a model has no pictures")
-        # Stored runs on this environment depend on the code behind a simulator.
-        self._origin = source._origin if isinstance(source, Simulator) else None
         self._environment = _core.Environment.open(model_request(source))
         self._states, ranges, self._actions, self._names = self._environment.describe()
         ends = np.transpose(ranges)
@@ -200,7 +192,7 @@ class Env(gymnasium.Env):  # type: ignore
         """A simulator cannot be copied, so the copy repeats the steps since the last reset."""
         twin = copy.copy(self)
         twin.__dict__ = copy.deepcopy(self.__dict__, memo | {
-            id(shared): shared for shared in (self._environment, self._trajectory, self._origin)})
+            id(shared): shared for shared in (self._environment, self._trajectory)})
         twin._start(self._history[0])
         for action in self._history[1]:
             twin.step(action)

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "unichain/model/queue_network.hpp"
 #include "unichain/support/hash.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "unichain/simulation/actor.hpp"
 
@@ -50,17 +50,18 @@ class StartedClass final : public PolicyClass {
 
 }  // namespace
 
-Json kept_policy_json(const std::optional<KeptPolicy>& kept) {
-  if (!kept) return {{"theta", nullptr}, {"learned", nullptr}};
-  Json ranges = Json::array();
+Record kept_policy_fields(const std::optional<KeptPolicy>& kept) {
+  if (!kept) return {{"theta"}, {"learned"}};
+  Table ranges;
   for (const Range& range : kept->coordinates) ranges.push_back({range.low, range.high});
+  Record settings;
+  for (const auto& [name, value] : kept->settings) settings.push_back({name, value});
   return {{"theta", kept->theta},
-          {"learned",
-           {{"settings", kept->settings},
-            {"actions", kept->action_count},
-            {"coordinates", ranges},
-            {"multipliers", kept->multipliers},
-            {"steps", kept->steps}}}};
+          {"learned", Record{{"settings", settings},
+                             {"actions", kept->action_count},
+                             {"coordinates", ranges},
+                             {"multipliers", kept->multipliers},
+                             {"steps", kept->steps}}}};
 }
 
 std::optional<KeptPolicy> kept_policy_in(const Json& document) {

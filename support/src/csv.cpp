@@ -1,30 +1,84 @@
 #include "unichain/support/csv.hpp"
 
-#include <algorithm>
-#include <memory>
 #include <vector>
-
-#include <csv.h>
-#include <fmt/core.h>
 
 #include "unichain/support/errors.hpp"
 
 namespace unichain {
 namespace {
 
-struct PendingCsvRow {
-  std::vector<std::string> fields;
-  bool complete = false;
+/// Cuts rows off the front of a text, by RFC 4180. A line ends with CR, LF or both.
+class CsvSplitter {
+ public:
+  CsvSplitter(std::string_view text, char delimiter) : rest_(text), delimiter_(delimiter) {}
+
+  void split(const CsvRowHandler& on_row) {
+    std::vector<std::string> fields;
+    for (; !rest_.empty(); ++line_) {
+      row_start_ = line_;
+      skip_spaces();
+      if (!is_at_line_end()) {
+        fields.clear();
+        do fields.push_back(field());
+        while (accept(delimiter_));
+        on_row(fields, line_);
+      }
+      accept('\r');
+      accept('\n');
+    }
+  }
+
+ private:
+  bool is_at_line_end() const { return rest_.empty() || rest_[0] == '\r' || rest_[0] == '\n'; }
+  bool is_at_field_end() const { return is_at_line_end() || rest_[0] == delimiter_; }
+
+  bool accept(char mark) {
+    if (!rest_.starts_with(mark)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  void skip_spaces() {
+    while (rest_.starts_with(' ') && delimiter_ != ' ') rest_.remove_prefix(1);
+  }
+
+  std::string field() {
+    skip_spaces();
+    std::string text = accept('"') ? quoted_field() : bare_field();
+    skip_spaces();
+    if (!is_at_field_end()) reject();
+    return text;
+  }
+
+  std::string bare_field() {
+    const std::string_view from = rest_;
+    while (!is_at_field_end() && rest_[0] != '"') rest_.remove_prefix(1);
+    const std::string_view text = from.substr(0, from.size() - rest_.size());
+    return std::string(text.substr(0, text.find_last_not_of(' ') + 1));
+  }
+
+  /// Two quotation marks stand for one.
+  std::string quoted_field() {
+    std::string text;
+    while (!accept('"') || rest_.starts_with('"')) {
+      if (rest_.empty()) reject();
+      if (is_at_line_end() && !rest_.starts_with("\r\n")) ++line_;
+      text += rest_[0];
+      rest_.remove_prefix(1);
+    }
+    return text;
+  }
+
+  [[noreturn]] void reject() const {
+    throw InputError("line " + std::to_string(row_start_) +
+                     ": a quotation mark is out of place or never closed");
+  }
+
+  std::string_view rest_;
+  char delimiter_;
+  std::size_t line_ = 1;
+  std::size_t row_start_ = 1;
 };
-
-void take_csv_field(void* bytes, std::size_t size, void* row) {
-  static_cast<PendingCsvRow*>(row)->fields.emplace_back(
-      size == 0 ? "" : static_cast<const char*>(bytes), size);
-}
-
-void end_csv_row(int /*terminator*/, void* row) {
-  static_cast<PendingCsvRow*>(row)->complete = true;
-}
 
 bool starts_like_formula(std::string_view text) {
   const std::size_t first = text.find_first_not_of('\'');
@@ -35,34 +89,7 @@ bool starts_like_formula(std::string_view text) {
 }  // namespace
 
 void parse_csv(std::string_view text, char delimiter, const CsvRowHandler& on_row) {
-  csv_parser parser{};
-  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
-  csv_set_delim(&parser, static_cast<unsigned char>(delimiter));
-  csv_set_space_func(&parser, [](unsigned char c) { return static_cast<int>(c == ' '); });
-
-  // Feeding one line at a time keeps the handler, which may throw, outside the C library.
-  PendingCsvRow row;
-  std::size_t line = 0;
-  std::size_t row_start = 1;
-  const auto deliver = [&](bool parsed) {
-    if (!parsed)
-      throw InputError(
-          fmt::format("line {}: a quotation mark is out of place or never closed", row_start));
-    if (!row.complete) return;
-    on_row(row.fields, line);
-    row.fields.clear();
-    row.complete = false;
-    row_start = line + 1;
-  };
-  while (!text.empty()) {
-    std::size_t length = std::min(text.find_first_of("\r\n"), text.size() - 1) + 1;
-    if (text.substr(length - 1).starts_with("\r\n")) ++length;
-    ++line;
-    deliver(csv_parse(&parser, text.data(), length, take_csv_field, end_csv_row, &row) == length);
-    text.remove_prefix(length);
-  }
-  deliver(csv_fini(&parser, take_csv_field, end_csv_row, &row) == 0);
+  CsvSplitter(text, delimiter).split(on_row);
 }
 
 std::string csv_text_field(std::string_view text) {

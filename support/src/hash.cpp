@@ -1,6 +1,6 @@
 #include "unichain/support/hash.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace unichain {
 

@@ -4,10 +4,11 @@
 #include <cmath>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "unichain/support/errors.hpp"
 #include "unichain/support/files.hpp"
+#include "unichain/support/json_node.hpp"
 #include "unichain/support/text.hpp"
 
 namespace unichain {
@@ -15,6 +16,16 @@ namespace {
 
 void require_object(const Json& value, std::string_view place) {
   if (!value.is_object()) reject_json(value, place, "an object");
+}
+
+void require_keys_among(const Json& object, std::string_view place,
+                        const std::vector<std::string>& known) {
+  require_object(object, place);
+  for (const auto& item : object.items()) {
+    if (std::ranges::find(known, item.key()) == known.end())
+      throw InputError(
+          fmt::format("{}: {}", place, unknown_name_message("key", item.key(), known)));
+  }
 }
 
 }  // namespace
@@ -38,12 +49,7 @@ void reject_json(const Json& value, std::string_view place, std::string_view wan
 
 void require_known_keys(const Json& object, std::string_view place,
                         std::initializer_list<std::string_view> allowed) {
-  require_object(object, place);
-  for (const auto& item : object.items()) {
-    if (std::ranges::find(allowed, item.key()) != allowed.end()) continue;
-    const std::vector<std::string> known(allowed.begin(), allowed.end());
-    throw InputError(fmt::format("{}: {}", place, unknown_name_message("key", item.key(), known)));
-  }
+  require_keys_among(object, place, {allowed.begin(), allowed.end()});
 }
 
 const Json& require_key(const Json& object, std::string_view place, const std::string& key) {
@@ -108,17 +114,47 @@ std::string json_setting(const Json& value, std::string_view place) {
   return value.get<std::string>();
 }
 
-Json settings_json(const Settings& settings) {
-  Json object = Json::object();
-  for (const Settings::Item& item : settings.items()) {
-    Json& slot = object[item.name];
-    if (const auto* text = std::get_if<std::string>(&item.value)) slot = *text;
-    if (const auto* number = std::get_if<double>(&item.value)) {
-      const bool whole = *number == std::floor(*number) && std::abs(*number) < 0x1p53;
-      slot = whole ? Json(static_cast<std::int64_t>(*number)) : Json(*number);
-    }
-  }
-  return object;
+std::optional<JsonNode> JsonNode::find(const std::string& key) const {
+  if (!json.contains(key)) return std::nullopt;
+  return JsonNode{json[key], place.empty() ? key : place + "." + key};
+}
+
+JsonNode JsonNode::at(const std::string& key) const {
+  require_key(json, name(), key);
+  return find(key).value();
+}
+
+void JsonNode::allow_keys(std::string_view keys) const {
+  require_keys_among(json, name(), split(keys, ' '));
+}
+
+std::vector<JsonNode> JsonNode::items(std::size_t most) const {
+  if (!json.is_array()) return {*this};
+  if (json.empty()) throw InputError(place + " is an empty list");
+  if (json.size() > most)
+    throw InputError(
+        fmt::format("{} has {} entries, over the limit of {}", place, json.size(), most));
+  std::vector<JsonNode> nodes;
+  for (const Json& item : json) nodes.push_back({item, fmt::format("{}[{}]", place, nodes.size())});
+  return nodes;
+}
+
+std::vector<std::uint64_t> JsonNode::counts(std::size_t most) const {
+  std::vector<std::uint64_t> all;
+  for (const JsonNode& item : items(most)) all.push_back(item.count());
+  return all;
+}
+
+bool JsonNode::flag() const {
+  if (!json.is_boolean()) reject_json(json, place, "true or false");
+  return json.get<bool>();
+}
+
+double JsonNode::real(double low, double high) const {
+  const double value = json_real(json, place);
+  if (value < low || value > high)
+    reject_json(json, place, fmt::format("from {} to {}", low, high));
+  return value;
 }
 
 }  // namespace unichain

@@ -1,5 +1,6 @@
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "unichain/support/json_stream.hpp"
 
@@ -16,7 +17,8 @@ bool is_exact_integer(double value) {
 
 }  // namespace
 
-void JsonRows::add_row(bool is_list, std::size_t width) {
+void JsonRows::end_row(bool is_list) {
+  const std::size_t width = std::exchange(open_cells_, 0);
   if (runs_.empty() || runs_.back().is_list != is_list || runs_.back().width != width)
     runs_.push_back({is_list, width});
   ++runs_.back().rows;
@@ -27,6 +29,7 @@ void JsonRows::add_cell(double cell) {
   if (blocks_.empty()) blocks_.emplace_back();
   if (blocks_.back().size() == kBlockCells) blocks_.emplace_back().reserve(kBlockCells);
   blocks_.back().push_back(cell);
+  ++open_cells_;
 }
 
 void JsonRows::add_cell(const Json& cell) {
@@ -38,21 +41,6 @@ void JsonRows::add_cell(const Json& cell) {
           : others_.size();
   if (place == others_.size()) others_.push_back(cell);
   add_cell(std::bit_cast<double>(kQuietNan | place));
-}
-
-void JsonRows::add(const Json& row) {
-  add_row(row.is_array(), row.is_array() ? row.size() : 1);
-  if (!row.is_array()) return add_cell(row);
-  for (const Json& cell : row) add_cell(cell);
-}
-
-void JsonRows::add_numbers(std::span<const double> row) {
-  add_row(true, row.size());
-  if (!blocks_.empty() && blocks_.back().size() + row.size() <= kBlockCells) {
-    blocks_.back().insert(blocks_.back().end(), row.begin(), row.end());
-  } else {
-    for (const double cell : row) add_cell(cell);
-  }
 }
 
 std::size_t JsonRows::first_not_of_width(std::size_t width) const {

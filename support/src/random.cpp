@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
+
+#include "unichain/support/portable_math.hpp"
 
 namespace unichain {
 namespace {
@@ -48,8 +49,8 @@ std::vector<std::size_t> Random::distinct(std::size_t count, std::size_t limit) 
 }
 
 double Random::normal() {
-  const double radius = std::sqrt(-2 * std::log(1 - uniform()));
-  return radius * std::cos(2 * std::numbers::pi * uniform());
+  const double radius = std::sqrt(-2 * portable::log(1 - uniform()));
+  return radius * portable::cos_pi(2 * uniform());
 }
 
 // The rejection method of Marsaglia and Tsang, with their boost for shapes below 1.

@@ -3,15 +3,27 @@
 #include <filesystem>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "unichain/language/expressions.hpp"
 #include "unichain/support/errors.hpp"
-#include "unichain/support/formula.hpp"
 #include "unichain/support/settings.hpp"
 #include "unichain/support/text.hpp"
 
 namespace unichain {
 namespace {
+
+constexpr std::size_t kMaxFormulaLength = 500;
+
+double value_of_formula(std::string_view formula, const VariableLookup& lookup) {
+  if (formula.size() > kMaxFormulaLength)
+    throw InputError(fmt::format("a formula is limited to {} characters", kMaxFormulaLength));
+  try {
+    return formula_value(parse_expression(formula), lookup);
+  } catch (const LanguageError& error) {
+    throw InputError(error.located_in(formula));
+  }
+}
 
 void require_declared(std::span<const SettingSpec> specs, const Assignments& assignments) {
   for (const auto& assignment : assignments) {
@@ -45,7 +57,7 @@ Settings::Value setting_value(const SettingSpec& spec, const std::string& text,
       throw InputError(place + " is read more than once, so it must be a file and not a pipe");
     return text;
   }
-  double value = naming_place(place, [&] { return evaluate_formula_with(text, lookup); });
+  double value = naming_place(place, [&] { return value_of_formula(text, lookup); });
   const Interval& range = spec.range;
   if (spec.kind == SettingSpec::Kind::count) {
     if (!parse_real(text)) value = std::ceil(value - 1e-9);
@@ -137,9 +149,10 @@ class SettingResolver {
 
 }  // namespace
 
-Settings resolve_settings(std::string_view owner, std::span<const SettingSpec> specs,
-                          const Assignments& assignments, const Variables& variables) {
-  return resolve_settings(owner, specs, assignments, variables, nullptr);
+double evaluate_formula(std::string_view formula, const Variables& variables) {
+  return value_of_formula(formula, [&](const std::string& name) {
+    return variables.contains(name) ? std::optional(variables.at(name)) : std::nullopt;
+  });
 }
 
 Settings resolve_settings(std::string_view owner, std::span<const SettingSpec> specs,

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace unichain {
 
@@ -47,6 +47,20 @@ std::vector<std::string> split(std::string_view text, char separator) {
     if (end == std::string_view::npos) return parts;
     text.remove_prefix(end + 1);
   }
+}
+
+std::vector<std::string> split_formulas(std::string_view text) {
+  std::vector<std::string> parts(1);
+  int depth = 0;
+  for (const char c : text) {
+    depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+    if (c == ',' && depth <= 0) {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  return parts;
 }
 
 std::string join(std::span<const std::string> items, std::string_view separator) {

@@ -110,8 +110,8 @@ BOOST_AUTO_TEST_CASE(a_learners_results_change_only_with_its_revision) {
     BOOST_CHECK_MESSAGE(
         !revision.empty() && entry->second == fingerprint,
         fmt::format("{0} {1}, so its stored runs would be taken for today's. Unless that is a "
-                    "mistake, give it a new REVISION with with_revision() in {2}, keep the old "
-                    "lines of {3}, and add the line\n{0},REVISION,{4}",
+                    "mistake, give it a new REVISION with with_revision() in {2}, and change "
+                    "its line of {3} to\n{0},REVISION,{4}",
                     learner.name, revision.empty() ? "has no revision" : "gives other results",
                     "algorithm/src/builtin_learners.cpp or algorithm/model_based/src/learners.cpp",
                     kFingerprints, fingerprint));

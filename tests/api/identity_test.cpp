@@ -6,7 +6,6 @@
 
 #include "support/expect.hpp"
 #include "support/paths.hpp"
-#include "unichain/algorithm/revision.hpp"
 #include "unichain/api/sweep.hpp"
 
 namespace unichain::testing {
@@ -140,33 +139,15 @@ BOOST_AUTO_TEST_CASE(regret_against_another_optimum_is_not_reused) {
   BOOST_TEST(regret(resume_with_optimum([](Solution&) {})) == first);
 }
 
-// Version 0.1.0 wrote this folder, with each of its learners, and with schedule=paper.
-BOOST_AUTO_TEST_CASE(a_folder_of_the_release_resumes_with_every_run_that_still_holds) {
+BOOST_AUTO_TEST_CASE(a_sweep_into_an_older_releases_folder_keeps_its_runs_on_the_disk) {
   const api::Sweep sweep = copy_fixture("results-1-every-learner");
   const Results stored = load_results(folder.path());
-  const Results resumed = resume(sweep).results;
-  const Results fresh = api::sweep({sweep}).results;
   BOOST_REQUIRE(stored.cells.size() == 13U);
-  for (std::size_t i = 0; i < stored.cells.size(); ++i) {
-    const CellResults& cell = resumed.cells.at(i);
-    BOOST_TEST_CONTEXT(cell.label) {
-      const bool still_holds = cell.revision == kReleasedRevision && cell.label != "paper";
-      BOOST_TEST((cell.id == stored.cells[i].id) == still_holds);
-      // The release stored no peak.
-      BOOST_TEST(cell.runs.at(0).peak.has_value() != still_holds);
-      BOOST_CHECK_CLOSE(cell.runs.at(0).total().reward, fresh.cells.at(i).runs.at(0).total().reward,
-                        1e-9);
-    }
-  }
-}
-
-// This folder is a little older than the release, which gave pdnac-warm other defaults.
-BOOST_AUTO_TEST_CASE(the_first_fixture_keeps_all_but_the_runs_of_older_defaults) {
-  revise("pdnac-bi", std::string(kReleasedRevision));
-  const api::SweepResult result = resume(copy_fixture("results-1"));
-  BOOST_TEST(result.computed == 4U);
-  BOOST_REQUIRE(result.results.warnings.size() == 1U);
-  expect_contains(result.results.warnings[0], {"tightened", "set aside"});
+  const api::SweepResult resumed = resume(sweep);
+  BOOST_TEST(resumed.computed == 13U);
+  expect_contains(join(resumed.results.warnings), {"set aside"});
+  for (const CellResults& cell : stored.cells)
+    BOOST_TEST(std::filesystem::exists(folder / ("runs/" + cell.id + "-0.json")));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

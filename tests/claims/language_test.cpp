@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "helpers.hpp"
+#include "support/formulas.hpp"
 #include "unichain/language/syntax.hpp"
 #include "unichain/model/model_builder.hpp"
 #include "unichain/support/random.hpp"
@@ -35,13 +36,20 @@ Finding on_rooms(const std::string& text) {
 
 Expression random_expression(Random& random, int depth) {
   using Kind = Expression::Kind;
-  const std::vector<std::string> operators{"+", "-", "*", "/", "^", "@", "<="};
-  const std::size_t kind = depth == 0 ? 0 : random.below(6);
+  const std::vector<std::string> operators{
+      "+", "-", "*", "/", "^", "@", "<=", "==", "!=", "&", "|", "=>", "<=>"};
+  const std::size_t kind = depth == 0 ? 0 : random.below(7);
   if (kind == 0)
     return random.chance(0.5) ? Expression{Kind::name, "x"} : Expression{Kind::number, "2.5"};
   const Expression first = random_expression(random, depth - 1);
-  if (kind == 1) return {Kind::negation, "-", 0, {first}};
+  if (kind == 1) return {Kind::negation, random.chance(0.5) ? "-" : "!", 0, {first}};
   if (kind == 2) return {Kind::call, "f", 0, {first}};
+  if (kind == 3) {
+    return {Kind::operation,
+            "?",
+            0,
+            {first, random_expression(random, depth - 1), random_expression(random, depth - 1)}};
+  }
   return {Kind::operation,
           operators[random.below(operators.size())],
           0,
@@ -91,6 +99,9 @@ BOOST_AUTO_TEST_CASE(an_error_gives_its_column_and_cause) {
       {"for x in (1, 0); J <= x", "column 11: this range is empty"},
       {"let x = 1; let x = 2; J <= x", "column 16: \"x\" is defined twice"},
       {"assume unichain", "there is nothing to check"},
+      {"J => 1", "expected a comparison"},
+      {"count(d => J) == 2", "column 9: => joins two comparisons"},
+      {"max(d < r ? P : 0) <= 1", "column 11: the shapes do not fit"},
       {"J + 1", "expected a comparison"},
       {"2 * O(J) <= 1", "column 5: unknown name \"O\"; it may stand once"},
       {"J <= 1e999", "column 6: this number is beyond"},
@@ -130,6 +141,8 @@ BOOST_AUTO_TEST_CASE(each_word_has_its_value) {
       {"count(d > 1/3)", "1"},
       {"count(d >= 1/3)", "2"},
       {"count(0 < P <= 1/2)", "3"},
+      {"count(P > 1/4 & P != 1/2)", "1"},
+      {"sum(r > 0 ? 1 / r : 3)", "8"},
       {"ceil(J) + floor(-J)", "0"},
       {"log2(8) + ln(exp(J))", "10/3"},
       {"sqrt(J / 3)", "1/3"},
@@ -158,6 +171,21 @@ BOOST_AUTO_TEST_CASE(each_word_has_its_value) {
     BOOST_TEST(to_string(on_rooms(fmt::format("{} == {}", words, value)).verdict) == "holds");
     BOOST_TEST(on_rooms(fmt::format("{} == {} + 1e-30", words, value)).exact);
   }
+}
+
+BOOST_AUTO_TEST_CASE(each_function_of_numbers_has_its_value) {
+  for (const auto& [text, fraction] : kWorkedFormulas) {
+    BOOST_TEST_INFO_SCOPE(text);
+    const std::string claim = fmt::format("let q = 12 * J; ({}) + 0 == {}", text, fraction);
+    BOOST_TEST(to_string(on_rooms(claim).verdict) == "holds");
+    BOOST_TEST(to_string(on_rooms(claim + " + 1e-30").verdict) == "refuted");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_hypothesis_may_join_comparisons) {
+  BOOST_TEST(on_rooms("assume J < 0 | J > 1/4; J >= 2").exact);
+  BOOST_TEST(on_rooms("assume J != 1/3; J >= 2").note == "needs (J != 1 / 3) == 1");
+  BOOST_TEST(to_latex(parse_expression("!a & b")) == R"(\lnot a \land b)");
 }
 
 BOOST_AUTO_TEST_CASE(what_has_no_value_is_skipped) {

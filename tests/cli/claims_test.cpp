@@ -39,7 +39,8 @@ BOOST_AUTO_TEST_CASE(a_counterexample_is_saved_and_replayed) {
   BOOST_TEST(found["verdict"] == "refuted");
   BOOST_TEST(found["exact"] == true);
   BOOST_TEST(found["proved_states"].is_null());
-  BOOST_TEST(read_text_file(found["latex_file"].get<std::string>()) == found["latex"]);
+  BOOST_TEST(read_text_file(found["latex_file"].get<std::string>()) ==
+             found["latex"].get<std::string>());
   const Json again = finding_of({found["file"].get<std::string>()});
   BOOST_TEST(again["searched"]["tried"] == 1);
   BOOST_TEST(again["counterexample"] == found["counterexample"]);

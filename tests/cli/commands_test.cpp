@@ -62,6 +62,14 @@ BOOST_AUTO_TEST_CASE(bad_input_exits_2_and_names_the_cause) {
   expect_exit(2, {"solve", scratch.write("cut.json", kPump.substr(0, 90))}, {"cut.json", "line"});
   expect_exit(2, {"solve", source_path("tests/data/cases/row_sum_0999.json")},
               {"0.999", "--normalize"});
+  expect_exit(2, {"slove", "ring"}, {"slove", "solve"});
+  expect_exit(2, {"solve"}, {"MODEL"});
+  expect_exit(2, {"solve", "ring", "queue"}, {"queue", "not expected"});
+  expect_exit(2, {"solve", "ring", "--within"}, {"--within", "no value"});
+  expect_exit(2, {"solve", "ring", "--within", "-1"}, {"-1", "positive"});
+  expect_exit(2, {"solve", "ring", "--per=a", "--per", "b"}, {"--per", "more than once"});
+  expect_exit(2, {"solve", "--", "--exact"}, {"unknown model", "--exact"});
+  expect_exit(2, {"sweep", "suite", "--seed", "3"}, {"--seed", "not expected"});
   expect_exit(2, {"learn", "ring"}, {"--steps"});
   expect_exit(2, {"learn", "ring", "--steps", "1.5"}, {"--steps", "1.5"});
   expect_exit(2, {"learn", "ring", "--steps", "10", "--set", "primal_step=nan"}, {"primal_step"});
@@ -96,7 +104,7 @@ BOOST_AUTO_TEST_CASE(a_missing_gnuplot_is_an_error_and_the_results_are_kept) {
       run_program({"env", "PATH=" + scratch.path().string(), build_path("unichain"), "learn",
                    "ring", "--steps", "100", "--out", scratch / "out", "--plot"});
   BOOST_TEST(result.status == 1);
-  expect_contains(result.err, {"gnuplot"});
+  expect_contains(result.err, {"needs gnuplot", "conda install", "unichain plot"});
   BOOST_TEST(!json_of({"plot", scratch / "out"})["figures"].empty());
 }
 

@@ -26,6 +26,25 @@ constexpr std::string_view kMachine = "from,to,rate,working\nup,down,2,1\ndown,u
 
 BOOST_AUTO_TEST_SUITE(criteria)
 
+BOOST_AUTO_TEST_CASE(every_flag_takes_the_same_functions) {
+  BOOST_CHECK_CLOSE_FRACTION(
+      json_of({"solve", semi_markov(), "--reward", "sqrt(reward)"})["optimal_reward"].get<double>(),
+      std::sqrt(5.0), 1e-15);
+  expect_failure({"solve", semi_markov(), "--reward", "sqrt(reward)", "--exact"}, 2,
+                 "no exact answer");
+  BOOST_TEST(json_of({"solve", semi_markov(), "--reward", "reward*(reward==2)",
+                      "--exact"})["optimal_reward_exact"] == "2");
+  BOOST_TEST(json_of({"learn", "ring", "--steps", "1000", "--set",
+                      "H=min(2,3,4)"})["settings"]["inner_steps"] == 2);
+  BOOST_TEST(json_of({"solve", "garnet:states=max(2,7),actions=2"})["policy"].size() == 7U);
+  const ScratchFolder folder;
+  const std::string file = folder.write(
+      "m.nm",
+      "const a; const b; module m [] true -> true; endmodule rewards true : a/b; endrewards");
+  BOOST_TEST(json_of({"solve", file, "--const", "a=min(2,3),b=sqrt(49)",
+                      "--exact"})["optimal_reward_exact"] == "2/7");
+}
+
 // At lost/arrivals = b, p = b/(1 − b) and the optimum is (5 − 8b)/(10 − 19b).
 BOOST_AUTO_TEST_CASE(a_ratio_has_its_multiplier_and_a_curved_frontier) {
   const Json solved = json_of({"solve", semi_markov(), "--reward", "reward/time", "--constraint",

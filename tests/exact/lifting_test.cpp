@@ -24,17 +24,17 @@ BOOST_AUTO_TEST_CASE(a_dense_chain_has_the_oracles_fractions) {
   builder.add_signal("reward", [](std::size_t state, std::size_t) { return state == 3 ? 1 : 0; });
   const Problem problem = make_problem(std::move(builder).build());
   const RationalChain oracle = rational_chain(*problem.model, uniform_policy(*problem.model));
-  const RationalEvaluation exact(problem, rational_problem(problem),
-                                 std::vector<Rational>(kStates, 1));
+  const Evaluation exact(problem, rational_problem(problem), std::vector<Rational>(kStates, 1));
 
-  const std::vector<Rational> law = exact.long_run_law();
+  const std::vector<Rational> law = find_quantity("d").evaluate_exactly(exact, {});
+  const std::vector<Rational> value = find_quantity("V").evaluate_exactly(exact, {});
   Fraction trace;
   for (std::size_t state = 0; state < kStates; ++state) {
     BOOST_TEST(law[state].str() == oracle.limit[0][state].str());
-    BOOST_TEST(exact.values(0).value[state].str() == oracle.deviation[state][3].str());
+    BOOST_TEST(value[state].str() == oracle.deviation[state][3].str());
     trace += oracle.deviation[state][state];
   }
-  BOOST_TEST(exact.c_tar().str() == trace.str());
+  BOOST_TEST(find_quantity("C_tar").evaluate_exactly(exact, {})[0].str() == trace.str());
 }
 
 }  // namespace unichain::testing

@@ -3,6 +3,7 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include "support/expect.hpp"
 #include "support/models.hpp"
 #include "unichain/exact/critic.hpp"
 #include "unichain/exact/gradients.hpp"
@@ -88,18 +89,25 @@ BOOST_AUTO_TEST_CASE(the_critics_fixed_point_solves_its_equation) {
   }
 }
 
-// For a deterministic cycle, (M + Mᵀ)/2 is the ring's Laplacian over 2n.
-BOOST_AUTO_TEST_CASE(lambda_of_a_cycle_has_its_closed_form_at_any_size) {
-  for (const std::size_t n : {5, 3000}) {
-    const Parameterised x("ring:transient=0,slip=0,period=" + std::to_string(n), {});
-    DeterministicPolicy safe(2 * n);
-    for (std::size_t state = 0; state < safe.size(); ++state) safe[state] = 2 * state;
-    const PolicyChain chain(*x.problem.model, to_policy(*x.problem.model, safe));
-    const double expected = 2 * std::pow(std::sin(std::numbers::pi / static_cast<double>(n)), 2) /
-                            static_cast<double>(n);
-    BOOST_TEST(ExactCritic(chain, x.features).lambda().value() == expected,
-               boost::test_tools::tolerance(1e-6));
-  }
+/// For a deterministic cycle, (M + Mᵀ)/2 is the ring's Laplacian over 2n.
+void expect_lambda_of_a_cycle(std::size_t n) {
+  const Parameterised x("ring:transient=0,slip=0,period=" + std::to_string(n), {});
+  DeterministicPolicy safe(2 * n);
+  for (std::size_t state = 0; state < safe.size(); ++state) safe[state] = 2 * state;
+  const PolicyChain chain(*x.problem.model, to_policy(*x.problem.model, safe));
+  const double expected =
+      2 * std::pow(std::sin(std::numbers::pi / static_cast<double>(n)), 2) / static_cast<double>(n);
+  BOOST_TEST(ExactCritic(chain, x.features).lambda().value() == expected,
+             boost::test_tools::tolerance(1e-6));
+}
+
+BOOST_AUTO_TEST_CASE(lambda_of_a_cycle_has_its_closed_form) {
+  for (const std::size_t n : {5, 200}) expect_lambda_of_a_cycle(n);
+#ifdef UNICHAIN_HAS_SPECTRA
+  expect_lambda_of_a_cycle(3000);
+#else
+  expect_error<CostError>([] { expect_lambda_of_a_cycle(3000); }, {"without Spectra"});
+#endif
 }
 
 BOOST_AUTO_TEST_CASE(the_moments_of_a_mean_match_every_path_listed) {

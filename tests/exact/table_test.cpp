@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <numbers>
 #include <set>
 #include <string>
 #include <vector>
@@ -8,6 +10,7 @@
 
 #include "oracle.hpp"
 #include "unichain/exact/quantities.hpp"
+#include "unichain/model/model_builder.hpp"
 
 namespace unichain::testing {
 namespace {
@@ -67,7 +70,7 @@ BOOST_AUTO_TEST_CASE(fractions_are_right_and_error_bounds_cover_the_distance_to_
     const Evaluation evaluation({problem, to_policy(*problem.model, first)});
     if (evaluation.structure().classes.size() > 1) continue;
     ++judged;
-    const RationalEvaluation unrounded(
+    const Evaluation unrounded(
         problem, likeliest_rational_problem(problem),
         rational_policy(*problem.model, {evaluation.policy().begin(), evaluation.policy().end()}));
     for (const auto& [name, exact] : oracle_quantities(problem, evaluation.policy())) {
@@ -82,6 +85,24 @@ BOOST_AUTO_TEST_CASE(fractions_are_right_and_error_bounds_cover_the_distance_to_
     }
   }
   BOOST_TEST(judged > 100);
+}
+
+// The eigenvalues of a walk on a cycle are stay + forward·ω + back/ω, over the roots of unity ω.
+BOOST_AUTO_TEST_CASE(the_spectral_gap_of_a_cycle_has_its_closed_form) {
+  for (const std::size_t size : {3, 8, 61}) {
+    ModelBuilder builder("cycle", size, 1);
+    for (std::size_t state = 0; state < size; ++state) {
+      builder.add_transition(state, 0, state, 0.5);
+      builder.add_transition(state, 0, (state + 1) % size, 0.375);
+      builder.add_transition(state, 0, (state + size - 1) % size, 0.125);
+    }
+    builder.add_signal("reward", [](std::size_t, std::size_t) { return 0; });
+    const Problem problem = make_problem(std::move(builder).build());
+    const Evaluation evaluation({problem, uniform_policy(*problem.model)});
+    const double angle = 2 * std::numbers::pi / static_cast<double>(size);
+    const double gap = 1 - std::hypot(0.5 + 0.5 * std::cos(angle), 0.25 * std::sin(angle));
+    BOOST_TEST(std::abs(value_of(find_quantity("spectral_gap"), evaluation)(0, 0) - gap) < 1e-14);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <string>
 
-#include <sys/file.h>
-#include <sys/syscall.h>
+#include <fcntl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "support/expect.hpp"
@@ -17,11 +17,10 @@
 
 namespace {
 
-/// While it is not 0, this program's flock and fsync fail with it.
+/// While it is not 0, this program's lockf and fsync fail with it.
 std::atomic<int> missing_call_error = 0;
 
-int call_unless_missing(long call, int descriptor, int operation = 0) {
-  if (missing_call_error == 0) return static_cast<int>(syscall(call, descriptor, operation));
+int fail_as_missing() {
   errno = missing_call_error;
   return -1;
 }
@@ -29,30 +28,43 @@ int call_unless_missing(long call, int descriptor, int operation = 0) {
 }  // namespace
 
 // These take the place of the C library's.
-extern "C" int flock(int fd, int operation) noexcept {
-  return call_unless_missing(SYS_flock, fd, operation);
+extern "C" int lockf(int fd, int /*cmd*/, off_t /*len*/) {
+  struct flock whole {};
+  whole.l_type = F_WRLCK;
+  return missing_call_error == 0 ? fcntl(fd, F_SETLKW, &whole) : fail_as_missing();
 }
-extern "C" int fsync(int fd) { return call_unless_missing(SYS_fsync, fd); }
+extern "C" int fsync(int /*fd*/) { return missing_call_error == 0 ? 0 : fail_as_missing(); }
 
 namespace unichain::testing {
 
 struct LimitedFileSystem {
   ~LimitedFileSystem() { missing_call_error = 0; }
+  void add_to_tally() const {
+    const FolderLock lock(folder.path());
+    const std::string before = read_text_file(folder / "tally");
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    write_text_file(folder / "tally", before + 'x', Durability::buffered);
+  }
+
   ScratchFolder folder;
 };
 
 BOOST_FIXTURE_TEST_SUITE(locks, LimitedFileSystem)
 
-BOOST_AUTO_TEST_CASE(without_flock_a_folder_still_has_one_writer_at_a_time) {
-  for (const int error : {ENOSYS, ENOLCK, EOPNOTSUPP, EINVAL}) {
+BOOST_AUTO_TEST_CASE(threads_write_to_a_folder_one_at_a_time) {
+  const std::filesystem::path tally = folder.write("tally", "");
+  for_each_in_parallel(40, 4, [&](std::size_t /*index*/) { add_to_tally(); });
+  BOOST_TEST(read_text_file(tally).size() == 40U);
+}
+
+BOOST_AUTO_TEST_CASE(so_do_processes_with_and_without_locks) {
+  for (const int error : {0, ENOSYS, ENOLCK, EOPNOTSUPP, EINVAL}) {
     const std::filesystem::path tally = folder.write("tally", "");
     missing_call_error = error;
-    for_each_in_parallel(40, 4, [&](std::size_t /*index*/) {
-      const FolderLock lock(folder.path());
-      const std::string before = read_text_file(tally);
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      write_text_file(tally, before + 'x', Durability::buffered);
-    });
+    const pid_t child = fork();
+    for (int turn = 0; turn < 20; ++turn) add_to_tally();
+    if (child == 0) _exit(0);
+    waitpid(child, nullptr, 0);
     missing_call_error = 0;
     BOOST_TEST(read_text_file(tally).size() == 40U);
   }

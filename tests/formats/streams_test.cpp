@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include <boost/test/unit_test.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/expect.hpp"
 #include "support/models.hpp"

@@ -9,8 +9,9 @@
 
 #include "readers.hpp"
 #include "unichain/api/sweep.hpp"
+#include "unichain/claims/claim.hpp"
 #include "unichain/engine/instance.hpp"
-#include "unichain/support/formula.hpp"
+#include "unichain/support/settings.hpp"
 #include "unichain/support/text.hpp"
 
 namespace {

@@ -7,7 +7,7 @@
 #include "support/expect.hpp"
 #include "unichain/model/scaling.hpp"
 #include "unichain/support/csv.hpp"
-#include "unichain/support/formula.hpp"
+#include "unichain/support/settings.hpp"
 
 namespace unichain::testing {
 

@@ -25,7 +25,7 @@ Exhibit awkward_exhibit() {
       .series = {{kAwkwardName, Chart::Mark::line_and_points, {{1, -100}, {2, 0}, {3, 1000}}}}};
   return {kAwkwardName,
           "unichain",
-          {{kAwkwardName, kAwkwardName, "", {"name", "value"}, {{kAwkwardName, "-1.5"}}}},
+          {{kAwkwardName, kAwkwardName, "", {{shown("name", kAwkwardName), shown("value", -1.5)}}}},
           {chart}};
 }
 
@@ -36,7 +36,7 @@ BOOST_AUTO_TEST_SUITE(report)
 BOOST_AUTO_TEST_CASE(each_language_gets_its_own_escapes) {
   BOOST_TEST(html_text("<a&\">") == "&#60;a&#38;&#34;&#62;");
   BOOST_TEST(latex_text("a_b%$&") == "a\\_b\\%\\$\\&");
-  expect_contains(latex_table(paper_table({.header = {"a", "b"}, .rows = {{"x --1", "-1 ± 2"}}})),
+  expect_contains(latex_table(paper_table({.rows = {{shown("a", "x --1"), shown("b", "-1 ± 2")}}})),
                   {"x -{}-1 & {$-1$}&{${}.0$}&{$\\,{\\pm}\\,$}{$2.0$}"});
   BOOST_TEST(markdown_text("a|b") == "a\\|b");
   BOOST_TEST(gnuplot_string("`ls`").find('`') == std::string::npos);
@@ -46,7 +46,7 @@ BOOST_AUTO_TEST_CASE(names_stay_text_and_no_file_leaves_the_folder) {
   const ScratchFolder scratch;
   const std::filesystem::path folder = scratch / "a/b";
   store_exhibit(folder, awkward_exhibit());
-  const Report report = write_report(folder);
+  const PlotResult report = plot({folder});
   for (const auto& entry : std::filesystem::recursive_directory_iterator(scratch.path())) {
     BOOST_TEST(entry.path().filename() != "ran");
     BOOST_TEST((entry.is_directory() || entry.path().string().starts_with(folder.string())));
@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(names_stay_text_and_no_file_leaves_the_folder) {
 BOOST_AUTO_TEST_CASE(a_logarithmic_axis_keeps_negative_values) {
   const ScratchFolder scratch;
   store_exhibit(scratch.path(), awkward_exhibit());
-  std::filesystem::path figure = write_report(scratch.path()).figures.at(0);
+  std::filesystem::path figure = plot({scratch.path()}).figures.at(0);
   const std::string drawing = read_text_file(figure.replace_extension(".svg"));
   std::size_t marks = 0;
   for (std::size_t at = 0;
@@ -74,12 +74,12 @@ BOOST_AUTO_TEST_CASE(a_logarithmic_axis_keeps_negative_values) {
 }
 
 BOOST_AUTO_TEST_CASE(a_spreadsheet_takes_no_name_for_a_formula) {
-  BOOST_TEST(csv_text({.header = {"a", "b"}, .rows = {{"=1+1", "-1.5"}}}) == "a,b\n'=1+1,-1.5\n");
+  BOOST_TEST(to_csv({.rows = {{shown("a", "=1+1"), shown("b", -1.5)}}}) == "a,b\n'=1+1,-1.5\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_folder_without_results_is_refused) {
   const ScratchFolder scratch;
-  expect_error([&] { write_report(scratch.path()); }, {"manifest.json"});
+  expect_error([&] { plot({scratch.path()}); }, {"manifest.json"});
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -40,6 +40,7 @@ def test_a_policy_for_one_trajectory_is_within_the_chosen_gap():
 
 class Idle(uc.Learner):
     settings = {"action": 0}
+    version = 1
 
     def act(self, state, actions):
         return actions[int(self.context.settings["action"]) % len(actions)]

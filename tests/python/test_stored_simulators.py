@@ -1,4 +1,4 @@
-"""A stored run on a Gymnasium environment is never stale, and is found again."""
+"""A stored run on a Gymnasium environment is reused only under the same version and source."""
 
 import os
 import subprocess
@@ -52,9 +52,11 @@ CHANGES = {
     "keyword": (lake, lambda: lake(is_slippery=False)),
     "statistics": (lambda: wrappers.RecordEpisodeStatistics(lake()), paying(0.5)),
     "own class": (Coin, type("Coin", (Coin,), {"prize": 0.5})),
-    "our model": (lambda: gym.Env(uc.Model([[[1]]], [[0.25]])),
-                  lambda: gym.Env(uc.Model([[[1]]], [[0.5]]))),
 }
+
+
+def versioned(make, version=1, **options):
+    return gym.simulator(make, (0, 1), version=version, **options)
 
 
 def sweep(simulator, out=None):
@@ -71,15 +73,13 @@ def assert_run_anew(simulator, out, old):
 @pytest.mark.parametrize("change", CHANGES)
 def test_another_environment_gives_new_runs(change, tmp_path):
     before, after = CHANGES[change]
-    old = sweep(gym.simulator(before, (0, 1)), tmp_path)
-    assert sweep(gym.simulator(before, (0, 1)), tmp_path).computed == 0
-    assert_run_anew(gym.simulator(after, (0, 1)), tmp_path, old)
+    old = sweep(versioned(before), tmp_path)
+    assert sweep(versioned(before), tmp_path).computed == 0
+    assert_run_anew(versioned(after), tmp_path, old)
 
 
-@pytest.mark.parametrize("nested", [False, True])
-def test_a_registered_class_is_read_at_each_call(nested, tmp_path, monkeypatch):
-    coin = gym.simulator(lambda: gymnasium.make("Coin-v0"), (0, 1))
-    simulator = gym.simulator(lambda: gym.Env(coin), (0, 1)) if nested else coin
+def test_a_registered_class_is_read_at_each_call(tmp_path, monkeypatch):
+    simulator = versioned(lambda: gymnasium.make("Coin-v0"))
     old = sweep(simulator, tmp_path)
     assert sweep(simulator, tmp_path).computed == 0
     monkeypatch.setattr(Coin, "prize", 0.5)
@@ -87,34 +87,28 @@ def test_a_registered_class_is_read_at_each_call(nested, tmp_path, monkeypatch):
 
 
 def test_a_registered_limit_counts(tmp_path, monkeypatch):
-    old = sweep(gym.simulator(lake, (0, 1)), tmp_path)
+    old = sweep(versioned(lake), tmp_path)
     monkeypatch.setattr(gymnasium.spec("FrozenLake-v1"), "max_episode_steps", 3)
-    assert_run_anew(gym.simulator(lake, (0, 1)), tmp_path, old)
+    assert_run_anew(versioned(lake), tmp_path, old)
 
 
-def test_a_version_ends_the_doubt_and_counts(tmp_path):
-    def make():
-        return lake(map_name=os.getenv("NO_SUCH_VARIABLE", "4x4"))
-
-    with pytest.warns(UserWarning, match="simulator 'FrozenLake-v1' may be stale.*uses getenv"):
-        uc.learn(gym.simulator(make, (0, 1)), "uniform", steps=10, out=tmp_path / "unnamed")
-    assert sweep(gym.simulator(make, (0, 1), version=1), tmp_path).computed == 1
+@pytest.mark.parametrize("before, after", [(None, None), (1, 2)])
+def test_another_version_or_none_gives_new_runs(before, after, tmp_path):
+    assert sweep(versioned(lake, before), tmp_path).computed == 1
     with pytest.warns(UserWarning, match="leave its tables"):
-        assert sweep(gym.simulator(make, (0, 1), version=2), tmp_path).computed == 1
+        assert sweep(versioned(lake, after), tmp_path).computed == 1
 
 
 def test_another_process_resumes(tmp_path):
     program = """
 import sys, warnings
 warnings.filterwarnings("ignore", ".*ending an episode earns nothing")
-from test_stored_simulators import CHANGES, gym, gymnasium, sweep
-pole = gym.simulator(lambda: gymnasium.make("CartPole-v1"), (0, 1),
-                     observation_ranges=[(-3, 3)] * 4)
-simulators = [pole, *(gym.simulator(make, (0, 1)) for make, _ in CHANGES.values())]
+from test_stored_simulators import CHANGES, sweep, versioned
+simulators = [versioned(make) for make, _ in CHANGES.values()]
 print(*(sweep(one, f"{sys.argv[1]}/{place}").computed for place, one in enumerate(simulators)))
 """
     for seed, computed in (("1", "1"), ("2", "0")):
         printed = subprocess.check_output(
             [sys.executable, "-B", "-W", "error::UserWarning", "-c", program, tmp_path],
             cwd=Path(__file__).parent, encoding="utf-8", env={**os.environ, "PYTHONHASHSEED": seed})
-        assert printed.split() == [computed] * (len(CHANGES) + 1)
+        assert printed.split() == [computed] * len(CHANGES)

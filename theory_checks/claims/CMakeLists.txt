@@ -3,3 +3,4 @@ unichain_add_layer(claims PUBLIC unichain::engine PRIVATE Boost::headers unichai
 unichain_named_texts(lemmas theory_checks/library/*.claim)
 configure_file(src/lemma_texts.hpp.in generated/lemma_texts.hpp @ONLY)
 target_include_directories(unichain_claims PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+unichain_optimise_lightly(unichain_claims)

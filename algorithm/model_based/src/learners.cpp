@@ -6,11 +6,10 @@
 namespace unichain {
 
 std::vector<LearnerEntry> model_based_learners() {
-  return {with_revision("first", explorer_entry()),
-          with_revision("sparse-plans", posterior_sampling_entry()),
-          with_revision("sparse-plans", uc_curl_entry()),
-          with_revision("sparse-plans", ucrl2_entry()),
-          with_revision("first", finite_horizon_entry())};
+  return {
+      with_revision("first", explorer_entry()), with_revision("0.3.0", posterior_sampling_entry()),
+      with_revision("sparse-plans", uc_curl_entry()), with_revision("sparse-plans", ucrl2_entry()),
+      with_revision("first", finite_horizon_entry())};
 }
 
 }  // namespace unichain

@@ -4,7 +4,6 @@
 #include "builtin_learners.hpp"
 #include "unichain/algorithm/payback.hpp"
 #include "unichain/algorithm/trajectory.hpp"
-#include "unichain/support/portable_math.hpp"
 #include "warm/policy_improvers.hpp"
 #include "warm/running_critics.hpp"
 
@@ -81,12 +80,6 @@ bool is_all_tables(const Representation& representation) {
   return has_free_logits(representation) && representation.critic->is_one_hot();
 }
 
-/// A table keeps the C library's power, and so the bits of its stored runs.
-RunningCritics::Power power_for(const Representation& representation) {
-  if (has_free_logits(representation)) return [](double x, double y) { return std::pow(x, y); };
-  return portable::pow;
-}
-
 void review_warm(const Space& space, const Representation& representation, Settings& settings) {
   mark_idle_without_constraints(
       space, {"tighten", "dual_step", "damping", "shared_dual", "slater_margin"}, settings);
@@ -112,8 +105,7 @@ class WarmActorCritic final : public Learner {
             {context.settings.real("critic_step") * (is_all_tables(context.representation)
                                                          ? 1
                                                          : context.settings.real("shared_critic")),
-             context.settings.real("critic_decay"), context.settings.real("novelty"),
-             power_for(context.representation)}),
+             context.settings.real("critic_decay"), context.settings.real("novelty")}),
         improver_(has_free_logits(context.representation) ? table_improver(context)
                                                           : score_improver(context)),
         dual_(context),

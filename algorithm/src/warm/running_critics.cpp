@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "unichain/support/portable_math.hpp"
+
 namespace unichain {
 
 RunningCritics::RunningCritics(std::size_t features, std::size_t signals, const Options& options)
@@ -12,7 +14,7 @@ RunningCritics::RunningCritics(std::size_t features, std::size_t signals, const 
 void RunningCritics::renew(Usage& usage) const {
   usage.renewal = 1.02 * usage.count;
   // With ‖φ‖ ≤ 1, no update at this cap overshoots its target.
-  usage.step = std::min(0.5, options_.step * options_.power(usage.count + 1, -options_.decay));
+  usage.step = std::min(0.5, options_.step * portable::pow(usage.count + 1, -options_.decay));
   usage.novelty = options_.novelty / std::sqrt(usage.count + 1);
 }
 

@@ -10,13 +10,11 @@ namespace unichain {
 /// own use, so a rarely seen state still learns quickly.
 class RunningCritics {
  public:
-  using Power = double (*)(double base, double exponent);
   struct Options {
     double step = 0;
     double decay = 0;
     /// The bonus on the reward for a state seen once. It fades as the root of the visits.
     double novelty = 0;
-    Power power = nullptr;
   };
 
   RunningCritics(std::size_t features, std::size_t signals, const Options& options);

@@ -31,7 +31,8 @@ GivenPolicy optimal_policy(const Problem& problem, const SolveOptions& options,
   }
   GivenPolicy given{std::move(*solution.policy)};
   if (solution.exact) {
-    for (const std::string& fraction : solution.exact->policy) given.exact.emplace_back(fraction);
+    for (const std::string& fraction : solution.exact->policy)
+      given.exact.push_back(written_fraction(fraction));
   }
   return given;
 }
@@ -121,15 +122,10 @@ std::vector<double> averages_of_signals(Problem problem, const Policy& policy,
 
 }  // namespace
 
-std::vector<double> read_theta(const std::filesystem::path& path) {
+std::vector<double> read_theta(const std::filesystem::path& path, Assignments& settings) {
   const Table rows = read_number_table(path, "theta");
   std::vector<double> theta;
   for (const std::vector<double>& row : rows) theta.insert(theta.end(), row.begin(), row.end());
-  return theta;
-}
-
-std::vector<double> read_theta(const std::filesystem::path& path, Assignments& settings) {
-  std::vector<double> theta = read_theta(path);
   // A pipe cannot be read twice, and a run's file is none.
   if (path.extension() == ".json" && std::filesystem::is_regular_file(path) &&
       kept_policy_in(read_json_file(path)))
@@ -140,8 +136,10 @@ std::vector<double> read_theta(const std::filesystem::path& path, Assignments& s
 AnalyzeResult analyze(const AnalyzeRequest& request, const Registries& registries,
                       const Control& control) {
   OpenedModel opened = open_problem(request.model, registries, control);
-  AnalyzeResult result{
-      .label = opened.label, .problem = std::move(*opened.problem), .warnings = opened.warnings};
+  AnalyzeResult result{.label = opened.label,
+                       .problem = std::move(*opened.problem),
+                       .warnings = opened.warnings,
+                       .named = request.quantities};
   // The quantities are those of one step, whatever is optimised.
   Problem problem = result.problem;
   problem.per.reset();
@@ -180,14 +178,10 @@ AnalyzeResult analyze(const AnalyzeRequest& request, const Registries& registrie
                                      "the ratio of the expected averages"));
   }
   add_quantities(request, evaluation, settings, omissions, result);
-  if (request.exact) {
-    const RationalEvaluation exact(
-        problem, rational_problem(problem),
-        given && !given->exact.empty()
-            ? given->exact
-            : rational_policy(*problem.model, {result.policy.begin(), result.policy.end()}),
-        budget);
-    add_fractions(exact, omissions, result);
+  if (given && !given->exact.empty()) {
+    add_fractions({problem, rational_problem(problem), given->exact, budget}, omissions, result);
+  } else if (request.exact) {
+    add_fractions(evaluation, omissions, result);
   }
   if (request.sup)
     omissions.attempt([&] { result.suprema = policy_suprema(*problem.model, budget, control); });

@@ -81,31 +81,39 @@ void raise_to_scaled(std::optional<double>& largest, std::optional<double> squar
     largest = std::max(largest.value_or(0), *squared_error / (map.scale * map.scale));
 }
 
-CriticAnalysis critic_analysis(const Problem& problem, const Settings& settings,
-                               TableReader& table) {
-  CriticAnalysis critic{.settings = settings,
-                        .fisher = table.matrix("F"),
-                        .mu = table.number("mu"),
-                        .fisher_kernel_dimension = table.count("nullity_F"),
-                        .m = table.matrix("M"),
-                        .a = table.matrix("A"),
-                        .kernel = table.matrix("kernel_M"),
-                        .kernel_dimension = table.count("nullity_M"),
-                        .lambda = table.number("lambda")};
+Record critic_analysis(const Problem& problem, const Settings& settings, TableReader& table) {
+  const auto rows = [&](std::string_view name, std::size_t g = 0) {
+    const std::optional<Matrix> matrix = table.matrix(name, g);
+    return matrix ? Datum(matrix->table()) : Datum();
+  };
+  const Record critic{{"settings", record_of(settings)},
+                      {"fisher", rows("F")},
+                      {"mu", table.number("mu")},
+                      {"fisher_kernel_dimension", table.count("nullity_F")},
+                      {"m", rows("M")},
+                      {"a", rows("A")},
+                      {"kernel", rows("kernel_M")},
+                      {"kernel_dimension", table.count("nullity_M")},
+                      {"lambda", table.number("lambda")}};
   const std::vector<SignalMap> maps = signal_maps(problem);
+  std::vector<Record> signals;
+  std::optional<double> epsilon_app;
+  std::optional<double> epsilon_bias;
   for (std::size_t g = 0; g < maps.size(); ++g) {
-    critic.signals.push_back({.name = signal_of(problem, g).name,
-                              .gradient = table.vector("grad_J", g),
-                              .value_gradient = table.matrix("grad_V", g),
-                              .omega = table.vector("omega", g),
-                              .b = table.vector("b", g),
-                              .xi = table.vector("xi", g),
-                              .epsilon_app = table.number("epsilon_app", g),
-                              .epsilon_bias = table.number("epsilon_bias", g)});
-    raise_to_scaled(critic.epsilon_app, critic.signals[g].epsilon_app, maps[g]);
-    raise_to_scaled(critic.epsilon_bias, critic.signals[g].epsilon_bias, maps[g]);
+    signals.push_back({{"name", signal_of(problem, g).name},
+                       {"gradient", table.vector("grad_J", g)},
+                       {"value_gradient", rows("grad_V", g)},
+                       {"omega", table.vector("omega", g)},
+                       {"b", table.vector("b", g)},
+                       {"xi", table.vector("xi", g)},
+                       {"epsilon_app", table.number("epsilon_app", g)},
+                       {"epsilon_bias", table.number("epsilon_bias", g)}});
+    raise_to_scaled(epsilon_app, table.number("epsilon_app", g), maps[g]);
+    raise_to_scaled(epsilon_bias, table.number("epsilon_bias", g), maps[g]);
   }
-  return critic;
+  return critic + Record{named("epsilon_app", epsilon_app),
+                         named("epsilon_bias", epsilon_bias),
+                         {"signals", signals}};
 }
 
 /// In the table's order: the calls that were named, and each entry that is given unasked.
@@ -136,7 +144,7 @@ std::vector<std::pair<QuantityCall, bool>> calls_for(const AnalyzeRequest& reque
 
 /// The exact form of a quantity that needs θ is that of one policy class alone.
 bool has_fractions(const Quantity& quantity) {
-  return quantity.evaluate_exactly && !quantity.needs.scores;
+  return quantity.evaluate_exactly != nullptr && !quantity.needs.scores;
 }
 
 }  // namespace
@@ -177,14 +185,15 @@ void add_quantities(const AnalyzeRequest& request, const Evaluation& evaluation,
     result.critic = critic_analysis(evaluation.problem(), settings, table);
 }
 
-void add_fractions(const RationalEvaluation& exact, Omissions& omissions, AnalyzeResult& result) {
+void add_fractions(const Evaluation& exact, Omissions& omissions, AnalyzeResult& result) {
+  const std::vector<Rational> policy = find_quantity("pi").evaluate_exactly(exact, {});
   for (const std::optional<Rational>& value :
-       exact_criteria(result.problem, exact.policy(), exact.budget())) {
+       exact_criteria(result.problem, policy, exact.budget())) {
     const std::size_t g = result.exact_averages.size();
     result.exact_averages.push_back(value ? value->str() : "");
     if (value) result.averages[g] = nearest_double(*value);
     if (g == 0 || !value) continue;
-    const Rational& bound = exact.numbers().bounds[g - 1];
+    const Rational bound = exact_bound(result.problem.constraints[g - 1]);
     result.met[g - 1] = result.problem.constraints[g - 1].relation == Relation::at_least
                             ? *value >= bound
                             : *value <= bound;

@@ -14,7 +14,7 @@ void add_quantities(const AnalyzeRequest& request, const Evaluation& evaluation,
                     const Settings& settings, Omissions& omissions, AnalyzeResult& result);
 
 /// Adds the fractions of the quantities that are there, and judges the bounds again by them.
-void add_fractions(const RationalEvaluation& exact, Omissions& omissions, AnalyzeResult& result);
+void add_fractions(const Evaluation& exact, Omissions& omissions, AnalyzeResult& result);
 
 /// For a model in continuous time, with so many steps in a unit of time.
 void convert_steps_to_time(double pace, AnalyzeResult& result);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -14,6 +13,7 @@
 
 #include "check/claims.hpp"
 #include "documents.hpp"
+#include "unichain/claims/claim.hpp"
 #include "unichain/engine/counterexample.hpp"
 #include "unichain/engine/exhibit.hpp"
 #include "unichain/engine/search.hpp"
@@ -64,18 +64,12 @@ class CheckRun {
     const bool searches = request_.search || !claims_.empty();
     result_.checks.resize(count);
     if (searches) result_.searches.resize(count);
-    std::mutex mutex;
-    double done = 0;
-    for_each_in_parallel(count, request_.threads, [&](std::size_t i) {
-      control_.throw_if_stopped();
-      if (i < tasks.size()) {
-        perform(tasks[i], i);
-      } else {
-        record(judge_claim(claims_[i - tasks.size()]), i);
-      }
-      const std::scoped_lock lock(mutex);
-      control_.report(searches ? "searching" : "checking", ++done / static_cast<double>(count));
-    });
+    const auto judge = [&](std::size_t i) {
+      if (i < tasks.size()) return perform(tasks[i], i);
+      record(judge_claim(claims_[i - tasks.size()]), i);
+    };
+    for_each_in_parallel(count, request_.threads, judge, control_,
+                         searches ? "searching" : "checking");
     for (std::size_t i = 0; i < tasks.size(); ++i) note_failure(tasks[i], result_.checks[i]);
     if (request_.model && !request_.search && !selected_.empty())
       result_.constants =
@@ -240,33 +234,24 @@ class CheckRun {
         finding.model, to_string(finding.verdict), to_string(expected.value_or(Verdict::holds))));
   }
 
+  std::string command(const std::filesystem::path& folder) const {
+    std::string text = "unichain check" + arguments_;
+    for (const std::string& id : request_.only) text += " --only " + shell_word(id);
+    for (const std::string& claim : request_.claims) text += " --claim " + shell_word(claim);
+    if (request_.prove) text += " --prove";
+    if (request_.form) text += fmt::format(" --form {}", to_string(*request_.form));
+    text += set_flags(request_.settings) + (request_.search ? " --search" : "");
+    if (!request_.theta) return text;
+    return text + " --theta " + shell_word(save_instance(folder, cases_[0].instance).string());
+  }
+
   void store(const std::filesystem::path& folder) {
     Exhibit exhibit{selected_.empty() ? "Claims"
                     : request_.search ? "Search"
                     : request_.model  ? "Checks: " + cases_[0].instance.name
                                       : "Checks of the paper",
-                    "unichain check" + arguments_,
-                    {verdict_table(result_.checks)},
-                    finding_charts(result_.checks)};
-    if (TextTable causes = cause_table(result_.checks); !causes.rows.empty())
-      exhibit.tables.insert(exhibit.tables.begin(), std::move(causes));
+                    command(folder), stored_tables(result_), finding_charts(result_.checks)};
     exhibit.finding = exhibit.title + ". " + verdicts_headline(result_.checks);
-    for (const std::string& id : request_.only) exhibit.command += " --only " + shell_word(id);
-    for (const std::string& claim : request_.claims)
-      exhibit.command += " --claim " + shell_word(claim);
-    if (request_.prove) exhibit.command += " --prove";
-    if (request_.form) exhibit.command += fmt::format(" --form {}", to_string(*request_.form));
-    exhibit.command += set_flags(request_.settings) + (request_.search ? " --search" : "");
-    if (request_.theta) {
-      exhibit.command +=
-          " --theta " + shell_word(save_instance(folder, cases_[0].instance).string());
-    }
-    if (!result_.constants.empty()) {
-      TextTable& table = exhibit.tables.emplace_back(TextTable{
-          "constants", "Constants and demands", "At the given θ.", {"name", "value", "meaning"}});
-      for (const TheoryConstant& constant : result_.constants)
-        table.rows.push_back({constant.name, number_cell(constant.value), constant.meaning});
-    }
     if (!request_.search && request_.only.empty() && claims_.empty())
       add_extra_charts(exhibit.charts);
     for (SearchRecord& record : result_.searches) {

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "unichain/claims/claim.hpp"
 #include "unichain/support/files.hpp"
 
 namespace unichain::api {

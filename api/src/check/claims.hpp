@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "unichain/api/check.hpp"
+#include "unichain/claims/claim.hpp"
 
 namespace unichain::api {
 

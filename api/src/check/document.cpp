@@ -2,18 +2,20 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "unichain/api/check.hpp"
-#include "unichain/engine/causes.hpp"
+#include <fmt/format.h>
+
+#include "documents.hpp"
 #include "unichain/engine/counterexample.hpp"
-#include "unichain/support/json.hpp"
+#include "unichain/engine/exhibit.hpp"
 
 namespace unichain::api {
 namespace {
 
-Json searched_json(const Searched& searched) {
-  const auto span = [](const Searched::Span& one) { return Json{one.least, one.most}; };
+Record searched_fields(const Searched& searched) {
+  const auto span = [](const Searched::Span& one) { return std::vector{one.least, one.most}; };
   return {{"text", to_string(searched)},
           {"tried", searched.tried},
           {"skipped", searched.skipped},
@@ -27,92 +29,169 @@ Json searched_json(const Searched& searched) {
           {"varied", searched.varied}};
 }
 
-Json counterexample_json(const Instance& instance, const Finding& finding) {
-  Json values = Json::array();
-  for (const ShownValue& value : counterexample_values(instance, finding))
-    values.push_back({{"name", value.name}, {"rows", value.rows}});
-  return values;
+Record family_fields(const std::vector<Comparison>& family) {
+  const auto along = [&](double Comparison::*field) {
+    std::vector<double> values;
+    values.reserve(family.size());
+    for (const Comparison& member : family) values.push_back(member.*field);
+    return values;
+  };
+  return {{"name", family[0].family},       {"parameter", family[0].parameter},
+          {"at", along(&Comparison::at)},   {"lhs", along(&Comparison::lhs)},
+          {"rhs", along(&Comparison::rhs)}, {"error", along(&Comparison::error)}};
 }
 
-Json finding_json(const Finding& finding) {
+std::string case_text(const Finding& finding) {
+  std::vector<std::string> remarks;
+  if (const std::optional<Comparison>& c = finding.decisive) {
+    remarks.push_back(c->where +
+                      (c->family.empty() ? "" : fmt::format(", {} = {:g}", c->parameter, c->at)));
+    if (c->sampled) remarks.push_back(fmt::format("lhs ± {:.3g}", c->error));
+  }
+  if (!finding.note.empty()) remarks.push_back(finding.note);
+  return join(remarks, "; ");
+}
+
+/// A terminal shows the flaw beside the verdict, and the source after the case.
+Record finding_row(const Finding& finding) {
   const std::optional<Comparison>& c = finding.decisive;
   const std::optional<ProvedRange>& proved = finding.proved;
   const bool bounded = c && c->kind != Comparison::Kind::measurement;
-  Json json = {{"id", finding.id},
-               {"form", to_string(finding.form)},
-               {"verdict", to_string(finding.verdict)},
-               {"kind", finding.flaw ? Json(to_string(finding.flaw->kind)) : Json()},
-               {"cause", finding.flaw ? Json(finding.flaw->cause) : Json()},
-               {"source", finding.source.empty() ? Json() : Json(finding.source)},
-               {"is_assumption", finding.is_assumption},
-               {"model", finding.model},
-               {"lhs", c ? Json(c->lhs) : Json()},
-               {"rhs", bounded ? Json(c->rhs) : Json()},
-               {"error", c ? Json(c->error) : Json()},
-               {"ratio", bounded && std::isfinite(c->ratio()) ? Json(c->ratio()) : Json()},
-               {"sampled", c && c->sampled},
-               {"up_to_a_constant", c && c->kind == Comparison::Kind::order},
-               {"up_to_logarithms", c && c->hides_logarithms},
-               {"rate", or_null(finding.rate)},
-               {"where", c ? Json(c->where) : Json()},
-               {"at", c && !c->family.empty() ? Json{{c->parameter, c->at}} : Json()},
-               {"note", finding.note},
-               {"exact", finding.exact},
-               {"searched", finding.searched ? searched_json(*finding.searched) : Json()},
-               {"proved_states", proved ? Json(proved->states) : Json()},
-               {"proved_actions", !proved           ? Json()
-                                  : proved->actions ? Json(*proved->actions)
-                                                    : Json("any")},
-               {"settings", settings_json(finding.settings)},
-               {"hypotheses", Json::array()},
-               {"families", Json::array()}};
   std::set<std::string> listed;
+  std::vector<Record> hypotheses;
   for (const Hypothesis& hypothesis : finding.hypotheses) {
     if (listed.insert(hypothesis.text).second || !hypothesis.met)
-      json["hypotheses"].push_back({{"text", hypothesis.text}, {"met", hypothesis.met}});
+      hypotheses.push_back({{"text", hypothesis.text}, {"met", hypothesis.met}});
   }
-  for (const std::vector<Comparison>& family : finding.families) {
-    Json& entry = json["families"].emplace_back(
-        Json{{"name", family[0].family}, {"parameter", family[0].parameter}});
-    for (const Comparison& member : family) {
-      entry["at"].push_back(member.at);
-      entry["lhs"].push_back(member.lhs);
-      entry["rhs"].push_back(member.rhs);
-      entry["error"].push_back(member.error);
-    }
+  Datum::List families;
+  for (const std::vector<Comparison>& family : finding.families)
+    families.emplace_back(family_fields(family));
+  return {named("id", finding.id),
+          named("form", to_string(finding.form)),
+          named("model", finding.model),
+          {"verdict", to_string(finding.verdict)},
+          shown("verdict", verdict_text(finding)),
+          named("lhs", c ? c->lhs : Datum()),
+          named("rhs", bounded ? c->rhs : Datum()),
+          {"case", case_text(finding)},
+          shown("case", case_text(finding) +
+                            (finding.source.empty() ? "" : "; quoted from " + finding.source)),
+          {"kind", finding.flaw ? to_string(finding.flaw->kind) : Datum()},
+          {"cause", finding.flaw ? finding.flaw->cause : Datum()},
+          {"source", finding.source.empty() ? Datum() : finding.source},
+          {"is_assumption", finding.is_assumption},
+          {"error", c ? c->error : Datum()},
+          {"ratio", bounded && std::isfinite(c->ratio()) ? c->ratio() : Datum()},
+          {"sampled", c && c->sampled},
+          {"up_to_a_constant", c && c->kind == Comparison::Kind::order},
+          {"up_to_logarithms", c && c->hides_logarithms},
+          {"rate", finding.rate},
+          {"where", c ? c->where : Datum()},
+          {"at", c && !c->family.empty() ? Record{{c->parameter, c->at}} : Datum()},
+          {"note", finding.note},
+          {"exact", finding.exact},
+          {"searched", finding.searched ? searched_fields(*finding.searched) : Datum()},
+          {"proved_states", proved ? proved->states : Datum()},
+          {"proved_actions", !proved           ? Datum()
+                             : proved->actions ? Datum(*proved->actions)
+                                               : "any"},
+          {"settings", record_of(finding.settings)},
+          {"hypotheses", hypotheses},
+          {"families", families}};
+}
+
+Record search_fields(const Finding& finding, const SearchRecord& record) {
+  const bool is_refuted = record.instance && finding.verdict == Verdict::refuted;
+  std::vector<Record> values;
+  if (is_refuted) {
+    for (const ShownValue& value : counterexample_values(*record.instance, finding))
+      values.push_back({{"name", value.name}, {"rows", value.rows}});
   }
-  return json;
+  const auto instance = [&] { return Datum::JsonText{instance_text(*record.instance)}; };
+  return {{"tried", record.tried},
+          {"file", record.file},
+          {"instance", record.instance ? Datum::deferred(instance) : Datum()},
+          {"counterexample", is_refuted ? values : Datum()},
+          {"latex", is_refuted ? record.latex : Datum()},
+          {"latex_file", record.latex_file}};
+}
+
+/// For readers: what was searched and proved, and the counterexample.
+Record search_section(const Finding& finding, const SearchRecord& record) {
+  Record section;
+  const auto say = [&](const std::string& sentence) { section.push_back(unnamed(sentence)); };
+  if (finding.proved) say("Proved for " + to_string(*finding.proved) + ".");
+  if (finding.searched && record.tried > 0) say("Searched " + to_string(*finding.searched) + ".");
+  const bool is_refuted = finding.verdict == Verdict::refuted;
+  if (!record.instance || (!is_refuted && !record.file)) return section;
+  const std::size_t states = record.instance->problem.model->state_count();
+  say(fmt::format("The {} has {} state{}{}.", is_refuted ? "counterexample" : "tightest case",
+                  states, states == 1 ? "" : "s",
+                  finding.exact ? ", and is confirmed without rounding" : ""));
+  if (is_refuted) {
+    for (const ShownValue& value : counterexample_values(*record.instance, finding))
+      section.push_back(shown("  " + value.name, value.rows));
+  }
+  say(record.file ? "Replay it with: unichain check " + shell_word(record.file->string())
+                  : "--out DIR saves it, and writes it as LaTeX.");
+  if (record.latex_file) say("As LaTeX: " + record.latex_file->string());
+  return section;
+}
+
+DataTable verdict_table(const CheckResult& result) {
+  DataTable table{"checks", "Verdicts",
+                  "The sides are those of the deciding case, or else of the tightest."};
+  for (const Finding& finding : result.checks) table.rows.push_back(finding_row(finding));
+  return table;
+}
+
+DataTable constant_table(const CheckResult& result) {
+  DataTable table{"constants", "Constants and demands", "At the given θ."};
+  for (const TheoryConstant& constant : result.constants) {
+    table.rows.push_back({shown("name", constant.name), shown("value", constant.value),
+                          shown("meaning", constant.meaning)});
+  }
+  return table;
 }
 
 }  // namespace
 
-std::string to_json(const CheckResult& result) {
-  Json checks = Json::array();
-  for (std::size_t i = 0; i < result.checks.size(); ++i) {
-    Json& entry = checks.emplace_back(finding_json(result.checks[i]));
-    if (result.searches.empty()) continue;
-    const SearchRecord& record = result.searches[i];
-    entry["tried"] = record.tried;
-    entry["file"] = or_null(record.file);
-    entry["instance"] = record.instance ? parse_json(instance_text(*record.instance)) : Json();
-    const bool is_shown = record.instance && !record.latex.empty();
-    entry["counterexample"] =
-        is_shown ? counterexample_json(*record.instance, result.checks[i]) : Json();
-    entry["latex"] = is_shown ? Json(record.latex) : Json();
-    entry["latex_file"] = or_null(record.latex_file);
+std::vector<DataTable> stored_tables(const CheckResult& result) {
+  DataTable verdicts = verdict_table(result);
+  for (Record& row : verdicts.rows) {
+    const Record all = std::exchange(row, {});
+    for (const char* key :
+         {"id", "form", "model", "verdict", "lhs", "rhs", "case", "kind", "cause", "source"})
+      row.push_back(shown(key, value_at(all, key)));
   }
-  Json causes = Json::array();
-  for (const Cause& cause : causes_of(result.checks))
-    causes.push_back(
-        {{"kind", to_string(cause.flaw.kind)}, {"cause", cause.flaw.cause}, {"ids", cause.ids}});
-  Json constants;
+  std::vector<DataTable> tables{cause_table(result.checks), verdicts, constant_table(result)};
+  std::erase_if(tables, [](const DataTable& table) { return table.rows.empty(); });
+  return tables;
+}
+
+Record document_of(const CheckResult& result) {
+  DataTable verdicts = verdict_table(result);
+  Record searches;
+  for (std::size_t i = 0; i < result.searches.size(); ++i) {
+    const Finding& finding = result.checks[i];
+    verdicts.rows[i] += search_fields(finding, result.searches[i]);
+    const Record section = search_section(finding, result.searches[i]);
+    const std::string title = fmt::format("{}, {}", finding.id, to_string(finding.form));
+    if (!section.empty())
+      searches.push_back(shown(result.searches.size() > 1 ? title : "", section));
+  }
+  // One cause is plain from the verdicts.
+  const DataTable causes = cause_table(result.checks);
+  Record constants;
   for (const TheoryConstant& constant : result.constants)
-    constants[constant.name] = or_null(constant.value);
-  return dump_json({{"checks", checks},
-                    {"causes", causes},
-                    {"constants", constants},
-                    {"failures", result.failures},
-                    {"warnings", result.warnings}});
+    constants.push_back({constant.name, constant.value});
+  return Record{{"checks", verdicts},
+                {"causes", causes.rows.size() > 1 ? Datum(causes) : causes.rows},
+                {"constants", constants.empty() ? Datum() : constants},
+                unnamed(constant_table(result)),
+                {"failures", result.failures},
+                {"warnings", result.warnings}} +
+         searches;
 }
 
 }  // namespace unichain::api

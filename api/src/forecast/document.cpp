@@ -1,49 +1,187 @@
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+
+#include <fmt/format.h>
+
 #include "documents.hpp"
-#include "forecast/exhibit.hpp"
+#include "unichain/experiments/statistics.hpp"
 
 namespace unichain::api {
 namespace {
 
-/// `error` is the regret's, and `errors` has all of them.
-Json sums_json(const std::optional<ForecastSums>& sums) {
-  if (!sums) {
-    return {{"regret", nullptr},    {"violation", nullptr}, {"peak", nullptr},
-            {"deviation", nullptr}, {"error", nullptr},     {"errors", nullptr}};
+std::string schedule_name(const ForecastResult& result) {
+  return "schedule=" + result.horizons[0].settings.text("schedule");
+}
+
+Chart forecast_chart(std::span<const ForecastResult> results, const std::string& quantity,
+                     const std::function<Forecasted(const ForecastSums&)>& pick) {
+  Chart chart{fmt::format("forecast {} {}", quantity, results[0].label),
+              "Forecast on " + results[0].label,
+              "Lines are forecasts from the exact moments of an epoch, with their stated error. "
+              "Points are means of real runs, with 95% intervals. An interval is cut at a tenth of "
+              "its value. A line ends where an inner loop turns unstable.",
+              {"horizon T", true},
+              {quantity + " / T", true}};
+  for (const ForecastResult& result : results) {
+    Chart::Series curve{schedule_name(result)};
+    Chart::Series runs{curve.label, Chart::Mark::points, {}, ", runs"};
+    for (std::size_t i = 0; i < result.horizons.size(); ++i) {
+      const double steps = result.horizons[i].steps;
+      const auto add = [&](const std::optional<ForecastSums>& sums, Chart::Series& series) {
+        if (!sums) return;
+        const auto [value, error] = pick(*sums);
+        series.points.push_back({steps, value / steps, std::max(value - error, value / 10) / steps,
+                                 (value + error) / steps});
+      };
+      add(result.horizons[i].sums, curve);
+      add(result.runs[i], runs);
+    }
+    if (curve.points.size() == 1) curve.mark = Chart::Mark::line_and_points;
+    for (const Chart::Series& series : {curve, runs}) {
+      if (!series.points.empty()) chart.series.push_back(series);
+    }
   }
+  return chart;
+}
+
+Forecasted excess_of_sums(const ForecastSums& sums) {
+  Forecasted excess;
+  const auto add = [&](const Forecasted& sum) {
+    excess.value += std::max(sum.value, 0.0);
+    excess.error += std::clamp(sum.value + sum.error, 0.0, sum.error);
+  };
+  add(sums.regret);
+  std::ranges::for_each(sums.violation, add);
+  return excess;
+}
+
+/// A line of slope −1/2 that ends well below the lowest forecast.
+void add_root_guide(Chart& chart) {
+  Chart::Point lowest{.y = std::numeric_limits<double>::infinity()};
+  double first = kLongestForecast;
+  for (const Chart::Series& series : chart.series) {
+    for (const Chart::Point& point : series.points) {
+      if (point.y > 0 && point.y < lowest.y) lowest = point;
+      first = std::min(first, point.x);
+    }
+  }
+  if (lowest.x <= first) return;
+  const double end = lowest.y / 30;
+  chart.series.push_back(
+      {"1/√T", Chart::Mark::guide, {{first, end * std::sqrt(lowest.x / first)}, {lowest.x, end}}});
+}
+
+/// The slope of ln peak against ln T since the horizon before.
+std::optional<double> peak_exponent(const ForecastResult& result, std::size_t index) {
+  if (index == 0) return std::nullopt;
+  const HorizonForecast& before = result.horizons[index - 1];
+  const HorizonForecast& after = result.horizons[index];
+  if (!before.sums || !after.sums) return std::nullopt;
+  return log_log_slope(std::vector{before.steps, after.steps},
+                       std::vector{before.sums->peak.value, after.sums->peak.value});
+}
+
+/// The peak's exponent at the longest horizon that has one; empty when none has.
+std::string forecast_finding(std::span<const ForecastResult> results) {
+  std::vector<std::string> parts;
+  for (const ForecastResult& result : results) {
+    for (std::size_t i = result.horizons.size(); i-- > 0;) {
+      const std::optional<double> exponent = peak_exponent(result, i);
+      if (!exponent) continue;
+      parts.push_back(fmt::format("{:.2f} at T = {:g} with {}", *exponent, result.horizons[i].steps,
+                                  schedule_name(result)));
+      break;
+    }
+  }
+  return parts.empty() ? ""
+                       : fmt::format("On {}, the forecast peak's last exponent is {}.",
+                                     results[0].label, join(parts));
+}
+
+/// Programs get the sums, and readers get them per step. `error` is the regret's.
+Record sum_fields(const std::optional<ForecastSums>& known, double steps) {
+  const ForecastSums sums = known.value_or(ForecastSums());
+  const auto per_step = [&](const Forecasted& sum) {
+    return Estimate{sum.value, sum.value - sum.error, sum.value + sum.error}.divided_by(steps);
+  };
   std::vector<double> violations;
   std::vector<double> errors;
-  for (const Forecasted& violation : sums->violation) {
+  Datum::List violations_per_step;
+  for (const Forecasted& violation : sums.violation) {
     violations.push_back(violation.value);
     errors.push_back(violation.error);
+    violations_per_step.emplace_back(per_step(violation));
   }
-  return {{"regret", sums->regret.value},
-          {"violation", violations},
-          {"peak", sums->peak.value},
-          {"deviation", sums->deviation},
-          {"error", sums->regret.error},
-          {"errors",
-           {{"regret", sums->regret.error}, {"violation", errors}, {"peak", sums->peak.error}}}};
+  Record fields{
+      {"regret", sums.regret.value},
+      {"violation", violations},
+      {"peak", sums.peak.value},
+      {"deviation", sums.deviation},
+      {"error", sums.regret.error},
+      {"errors",
+       Record{{"regret", sums.regret.error}, {"violation", errors}, {"peak", sums.peak.error}}},
+      shown("regret/T", per_step(sums.regret)),
+      shown("violation/T", violations_per_step),
+      shown("peak/T", per_step(sums.peak)),
+      shown("deviation/T", fmt::format("{:.2g}", sums.deviation / steps))};
+  for (Field& field : fields) field.value = known ? field.value : Datum();
+  return fields;
+}
+
+/// Readers get a horizon's real runs in a row of their own.
+DataTable forecast_table(const ForecastResult& result) {
+  DataTable table{
+      fmt::format("forecast {} {}", result.label, schedule_name(result)),
+      fmt::format("Forecast on {} with {}", result.label, schedule_name(result)),
+      "Expectations with their stated error; for runs, means with 95% intervals. The peak "
+      "is in scaled units, and its exponent is taken since the horizon before."};
+  for (std::size_t i = 0; i < result.horizons.size(); ++i) {
+    const HorizonForecast& horizon = result.horizons[i];
+    const Record steps{{"steps", horizon.steps}, shown("T", fmt::format("{:.6g}", horizon.steps))};
+    const Record runs = sum_fields(result.runs[i], horizon.steps);
+    const std::optional<double> exponent = peak_exponent(result, i);
+    const bool is_stable = horizon.unstable_loop.empty();
+    std::vector<std::string> notes;
+    if (!is_stable) notes.push_back("unstable " + horizon.unstable_loop);
+    if (horizon.extrapolated) notes.emplace_back("extrapolated");
+    table.rows.push_back(steps + sum_fields(horizon.sums, horizon.steps) +
+                         Record{{"unstable", !is_stable},
+                                {"unstable_loop", is_stable ? Datum() : horizon.unstable_loop},
+                                {"extrapolated", horizon.extrapolated},
+                                {"exponent", exponent},
+                                {"epoch_length", horizon.epoch_length},
+                                {"settings", record_of(horizon.settings)},
+                                {"runs", result.runs[i] ? Datum(runs) : Datum()},
+                                shown("exponent", exponent ? fmt::format("{:.2f}", *exponent) : ""),
+                                shown("note", join(notes))});
+    if (!result.runs[i]) continue;
+    table.rows.push_back(steps + runs + Record{shown("exponent", {}), shown("note", "real runs")});
+    for (Field& field : table.rows.back()) field.key.clear();
+  }
+  return table;
 }
 
 }  // namespace
 
-std::string to_json(const ForecastResult& result) {
-  Json horizons = Json::array();
-  for (std::size_t i = 0; i < result.horizons.size(); ++i) {
-    const HorizonForecast& horizon = result.horizons[i];
-    Json& entry = horizons.emplace_back(Json{{"steps", horizon.steps}});
-    const bool is_stable = horizon.unstable_loop.empty();
-    entry.update(sums_json(horizon.sums));
-    entry.update(Json{{"unstable", !is_stable},
-                      {"unstable_loop", is_stable ? Json() : Json(horizon.unstable_loop)},
-                      {"extrapolated", horizon.extrapolated},
-                      {"exponent", or_null(peak_exponent(result, i))},
-                      {"epoch_length", horizon.epoch_length},
-                      {"settings", settings_json(horizon.settings)},
-                      {"runs", result.runs[i] ? sums_json(result.runs[i]) : Json()}});
-  }
-  return dump_json(
-      {{"model", result.label}, {"horizons", horizons}, {"warnings", result.warnings}});
+Exhibit forecast_exhibit(const std::string& title, const std::string& command,
+                         std::span<const ForecastResult> results) {
+  Exhibit exhibit{.title = title,
+                  .command = command,
+                  .charts = {forecast_chart(results, "Peak",
+                                            [](const ForecastSums& sums) { return sums.peak; }),
+                             forecast_chart(results, "Excess", excess_of_sums)},
+                  .finding = forecast_finding(results)};
+  for (const ForecastResult& result : results) exhibit.tables.push_back(forecast_table(result));
+  for (Chart& chart : exhibit.charts) add_root_guide(chart);
+  std::erase_if(exhibit.charts, [](const Chart& chart) { return chart.series.empty(); });
+  return exhibit;
+}
+
+Record document_of(const ForecastResult& result) {
+  return {
+      {"model", result.label}, {"horizons", forecast_table(result)}, {"warnings", result.warnings}};
 }
 
 }  // namespace unichain::api

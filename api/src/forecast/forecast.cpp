@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "documents.hpp"
-#include "forecast/exhibit.hpp"
 #include "unichain/api/sweep.hpp"
 #include "unichain/experiments/parallel.hpp"
-#include "unichain/experiments/statistics.hpp"
+#include "unichain/experiments/summary.hpp"
 
 namespace unichain::api {
 namespace {
@@ -32,27 +31,17 @@ std::vector<double> sorted_horizons(std::vector<double> steps) {
   return steps;
 }
 
-ForecastSums means_of_runs(const std::vector<RunResult>& runs) {
-  const auto samples = [&](const auto& value) {
-    std::vector<double> values(runs.size());
-    std::ranges::transform(runs, values.begin(), value);
-    return values;
-  };
-  const auto mean = [](const std::vector<double>& values) {
-    const Estimate estimate = mean_of(values);
+ForecastSums means_of_runs(const CellResults& cell) {
+  const auto mean = [&](std::string_view key, std::size_t constraint) {
+    const Estimate estimate = mean_of(find_measure(key)->by_seed(cell, constraint));
     return Forecasted{estimate.value, estimate.high.value_or(estimate.value) - estimate.value};
   };
-  const std::vector<double> regrets =
-      samples([](const RunResult& run) { return run.total().regret.value_or(0); });
-  ForecastSums sums{
-      .regret = mean(regrets),
-      .peak = mean(samples([](const RunResult& run) { return run.peak.value_or(0); }))};
-  for (const double regret : regrets)
-    sums.deviation = std::hypot(sums.deviation, regret - sums.regret.value);
-  sums.deviation /= std::sqrt(std::max<std::size_t>(runs.size(), 2) - 1);
-  for (std::size_t k = 0; k < runs[0].total().violation.size(); ++k)
-    sums.violation.push_back(
-        mean(samples([k](const RunResult& run) { return run.total().violation[k]; })));
+  ForecastSums sums{.regret = mean("regret", 0), .peak = mean("peak", 0)};
+  for (const RunResult& run : cell.runs)
+    sums.deviation = std::hypot(sums.deviation, run.total().regret.value() - sums.regret.value);
+  sums.deviation /= std::sqrt(std::max<std::size_t>(cell.runs.size(), 2) - 1);
+  for (std::size_t k = 0; k + 1 < cell.model.signals.size(); ++k)
+    sums.violation.push_back(mean("violation", k));
   return sums;
 }
 
@@ -69,7 +58,7 @@ void add_real_runs(const ForecastRequest& request, const OpenedModel& opened, st
                .threads = request.threads},
               registries, {.on_progress = control.on_progress, .stop = control.stop});
     if (runs.failures().empty()) {
-      result.runs[i] = means_of_runs(runs.cell().runs);
+      result.runs[i] = means_of_runs(runs.cell());
     } else {
       control.warn(result.warnings.emplace_back(runs.failures().front()));
     }
@@ -84,20 +73,16 @@ ForecastResult forecast(const ForecastRequest& request, const Registries& regist
   const std::vector<double> steps = sorted_horizons(request.steps);
   const OpenedModel opened = open_problem(request.model, registries, control);
   const auto benchmark = make_benchmark(environment_of(opened.problem.value()), control);
-  ForecastResult result{opened.label, benchmark->environment.space.signals,
-                        std::vector<HorizonForecast>(steps.size()),
+  ForecastResult result{opened.label, std::vector<HorizonForecast>(steps.size()),
                         std::vector<std::optional<ForecastSums>>(steps.size()), opened.warnings};
   const ForecastOptions options{.budget = request.force ? Budget::unlimited() : kForecastBudget,
                                 .effort = request.effort};
-  std::mutex mutex;
-  double done = 0;
-  for_each_in_parallel(steps.size(), request.threads, [&](std::size_t i) {
+  const auto compute = [&](std::size_t i) {
     result.horizons[i] =
         forecast_horizon(benchmark, steps[i], request.settings, registries.representations, options,
                          {.stop = control.stop});
-    const std::scoped_lock lock(mutex);
-    control.report("forecasting", ++done / static_cast<double>(steps.size()));
-  });
+  };
+  for_each_in_parallel(steps.size(), request.threads, compute, control, "forecasting");
   for (const std::string& warning : result.horizons[0].warnings)
     control.warn(result.warnings.emplace_back(warning));
   for (const HorizonForecast& horizon : result.horizons) {
@@ -112,12 +97,11 @@ ForecastResult forecast(const ForecastRequest& request, const Registries& regist
   if (seeds > 0) add_real_runs(request, opened, seeds, registries, control, result);
   if (request.out) {
     store_exhibit(*request.out,
-                  {"Forecast: " + result.label,
-                   fmt::format("unichain forecast {} --steps {:g}{} --seeds {}", opened.arguments,
-                               fmt::join(steps, ","), set_flags(request.settings), seeds),
-                   {forecast_table(result)},
-                   forecast_charts({&result, 1}),
-                   forecast_finding({&result, 1})});
+                  forecast_exhibit("Forecast: " + result.label,
+                                   fmt::format("unichain forecast {} --steps {:g}{} --seeds {}",
+                                               opened.arguments, fmt::join(steps, ","),
+                                               set_flags(request.settings), seeds),
+                                   {&result, 1}));
   }
   return result;
 }

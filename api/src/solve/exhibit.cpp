@@ -1,9 +1,8 @@
-#include "solve/exhibit.hpp"
-
+// What solve leaves in a results folder.
 #include <fmt/format.h>
 
+#include "documents.hpp"
 #include "unichain/exact/chain.hpp"
-#include "unichain/experiments/exhibits.hpp"
 #include "unichain/experiments/policy_pictures.hpp"
 #include "unichain/support/files.hpp"
 #include "unichain/support/hash.hpp"
@@ -15,18 +14,21 @@ namespace {
 Exhibit optimum_exhibit(const SolveResult& result, const std::string& command) {
   const Problem& problem = result.problem;
   const Solution& solution = result.solution;
-  TextTable optimum{
-      "optimum " + result.label,
-      "The optimum of " + result.label,
-      fmt::format("{}, certified to a duality gap of {:.1g}.",
-                  problem.discount ? "Discounted sums" : "Long-run averages", solution.duality_gap),
-      {"signal", "value", "bound", "multiplier"},
-      {{problem.objective.name, number_cell(solution.optimal_reward), "", ""}}};
+  DataTable optimum{"optimum " + result.label, "The optimum of " + result.label,
+                    fmt::format("{}, certified to a duality gap of {:.1g}.",
+                                problem.discount ? "Discounted sums" : "Long-run averages",
+                                solution.duality_gap)};
+  const auto add_row = [&](const Signal& signal, double value, const Datum& bound,
+                           const Datum& multiplier) {
+    optimum.rows.push_back({shown("signal", signal.name), shown("value", value),
+                            shown("bound", bound), shown("multiplier", multiplier)});
+  };
+  add_row(problem.objective, solution.optimal_reward, {}, {});
   std::vector<std::string> binding;
   for (std::size_t k = 0; k < problem.constraints.size(); ++k) {
     const Constraint& constraint = problem.constraints[k];
-    optimum.rows.push_back({constraint.signal.name, number_cell(solution.constraint_values[k]),
-                            to_string(constraint), number_cell(solution.multipliers[k])});
+    add_row(constraint.signal, solution.constraint_values[k], to_string(constraint),
+            solution.multipliers[k]);
     if (solution.multipliers[k] != 0) binding.push_back(to_string(constraint));
   }
   return {.title = "Optimum: " + result.label,
@@ -50,14 +52,12 @@ void add_frontier(const SolveResult& result, const std::string& name, Exhibit& e
       {"bound on " + name},
       {"Optimal " + result.problem.objective.name},
       {{"optimum", result.frontier_is_curved ? Chart::Mark::line : Chart::Mark::line_and_points}}};
-  TextTable corners{chart.id,
-                    "The frontier of " + result.label,
-                    chart.caption,
-                    {"bound", "optimal_reward", "corner"}};
+  DataTable corners{chart.id, "The frontier of " + result.label, chart.caption};
   for (const FrontierPoint& corner : result.frontier) {
     chart.series[0].points.push_back({corner.bound, corner.optimal_reward});
-    corners.rows.push_back({number_cell(corner.bound), number_cell(corner.optimal_reward),
-                            std::to_string(corners.rows.size() + 1)});
+    corners.rows.push_back({shown("bound", corner.bound),
+                            shown("optimal_reward", corner.optimal_reward),
+                            shown("corner", corners.rows.size() + 1)});
   }
   for (const Constraint& constraint : result.problem.constraints) {
     if (constraint.signal.name == name)
@@ -72,47 +72,34 @@ void add_frontier(const SolveResult& result, const std::string& name, Exhibit& e
   exhibit.charts.push_back(std::move(chart));
 }
 
-class PolicyStore {
- public:
-  PolicyStore(const std::filesystem::path& folder, SolveResult& result, Exhibit& exhibit)
-      : folder_(folder), result_(result), exhibit_(exhibit) {}
-
-  /// A mixture has a file for each of its parts.
-  void add(const std::string& name, const std::optional<Policy>& policy,
-           std::span<const WeightedPolicy> mixture, bool is_corner) {
-    if (policy) return add_one(name, *policy, is_corner);
-    for (std::size_t i = 0; i < mixture.size(); ++i)
-      add_one(fmt::format("{}, part {}", name, i + 1),
-              to_policy(*result_.problem.model, mixture[i].choices), is_corner);
+/// Empty when it costs too much.
+std::vector<double> occupancy_under(const Problem& problem, const Policy& policy) {
+  try {
+    return PolicyChain(*problem.model, policy, {}).long_run_law(problem.initial);
+  } catch (const NumericalError&) {
+    return {};
   }
+}
 
- private:
-  /// Empty when it costs too much.
-  std::vector<double> occupancy_under(const Policy& policy) const {
-    try {
-      return PolicyChain(*result_.problem.model, policy, {}).long_run_law(result_.problem.initial);
-    } catch (const NumericalError&) {
-      return {};
-    }
+/// A mixture has a file for each of its parts.
+void store_policy(const std::filesystem::path& folder, const SolveResult& result,
+                  const std::string& name, const std::optional<Policy>& policy,
+                  std::span<const WeightedPolicy> mixture, bool is_corner, Exhibit& exhibit) {
+  const Model& model = *result.problem.model;
+  for (std::size_t i = 0; !policy && i < mixture.size(); ++i) {
+    store_policy(folder, result, fmt::format("{}, part {}", name, i + 1),
+                 to_policy(model, mixture[i].choices), {}, is_corner, exhibit);
   }
-
-  void add_one(const std::string& name, const Policy& policy, bool is_corner) {
-    const Model& model = *result_.problem.model;
-    const std::string file =
-        fmt::format("policies/{}-{}-{}.json", slug(result_.label),
-                    ContentHash().add(exhibit_.command).text().substr(10), slug(name));
-    const std::string text =
-        policy_picture_text(picture_of(model, policy, occupancy_under(policy)));
-    make_folder(folder_ / "policies");
-    write_text_file(folder_ / file, text, is_corner ? Durability::buffered : Durability::synced);
-    exhibit_.policies.push_back({result_.label, name, file, model.state_count(), is_corner});
-    result_.policy_files.push_back(folder_ / file);
-  }
-
-  const std::filesystem::path& folder_;
-  SolveResult& result_;
-  Exhibit& exhibit_;
-};
+  if (!policy) return;
+  const std::string file =
+      fmt::format("policies/{}-{}-{}.json", slug(result.label),
+                  ContentHash().add(exhibit.command).text().substr(10), slug(name));
+  const std::string text =
+      policy_picture_text(picture_of(model, *policy, occupancy_under(result.problem, *policy)));
+  make_folder(folder / "policies");
+  write_text_file(folder / file, text, is_corner ? Durability::buffered : Durability::synced);
+  exhibit.policies.push_back({result.label, name, file, model.state_count(), is_corner});
+}
 
 }  // namespace
 
@@ -126,19 +113,22 @@ void store_solution(const SolveRequest& request, const std::string& arguments, S
       exhibit.command += " --policy " + shell_word(name);
     add_frontier(result, *request.frontier, exhibit);
   }
-  PolicyStore store(request.out.value(), result, exhibit);
+  const std::filesystem::path& folder = request.out.value();
   try {
-    store.add("optimum", result.solution.policy, result.solution.mixture, false);
+    store_policy(folder, result, "optimum", result.solution.policy, result.solution.mixture, false,
+                 exhibit);
     if (const std::optional<NearOptimum>& near = result.solution.near_optimum)
-      store.add("near optimum", near->policy, {}, false);
+      store_policy(folder, result, "near optimum", near->policy, {}, false, exhibit);
     for (std::size_t i = 0; i < result.frontier.size(); ++i)
-      store.add(fmt::format("corner {}", i + 1), result.frontier[i].policy,
-                result.frontier[i].mixture, true);
+      store_policy(folder, result, fmt::format("corner {}", i + 1), result.frontier[i].policy,
+                   result.frontier[i].mixture, true, exhibit);
   } catch (const InputError& error) {
     control.warn(
         result.warnings.emplace_back(fmt::format("the policy is not stored: {}", error.what())));
   }
-  store_exhibit(request.out.value(), exhibit);
+  for (const StoredPolicy& policy : exhibit.policies)
+    result.policy_files.push_back(folder / policy.file);
+  store_exhibit(folder, exhibit);
 }
 
 }  // namespace unichain::api

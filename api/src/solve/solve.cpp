@@ -8,23 +8,11 @@
 #include <fmt/format.h>
 
 #include "documents.hpp"
-#include "solve/exhibit.hpp"
 #include "unichain/exact/chain.hpp"
 #include "unichain/formats/number_table.hpp"
 
 namespace unichain::api {
 namespace {
-
-/// The keys "policy" and "mixture", of which at most one is not null.
-Json attainment_json(const Model& model, const std::optional<Policy>& policy,
-                     std::span<const WeightedPolicy> mixture) {
-  Json json = {{"policy", policy ? Json(to_table(model, *policy)) : Json()}, {"mixture", nullptr}};
-  for (const WeightedPolicy& part : mixture.first(policy ? 0 : mixture.size())) {
-    json["mixture"].push_back({{"probability", part.probability},
-                               {"policy", to_table(model, to_policy(model, part.choices))}});
-  }
-  return json;
-}
 
 PolicyPoint point_of(const std::string& name, const Problem& problem, std::size_t constraint,
                      const Budget& budget) {
@@ -37,26 +25,6 @@ PolicyPoint point_of(const std::string& name, const Problem& problem, std::size_
   const std::vector<JudgedAverage> averages = judged_averages(problem, policy, budget);
   return {std::filesystem::path(name).stem().string(), averages[constraint + 1].value,
           averages[0].value};
-}
-
-Json near_optimum_json(const Model& model, const NearOptimum& near) {
-  return {{"reward", near.reward},
-          {"constraint_values", near.constraint_values},
-          {"gap", near.gap},
-          {"policy", to_table(model, near.policy)}};
-}
-
-/// Each fraction stands beside its double, under the same key with "_exact".
-void add_exact_solution(const Model& model, const ExactSolution& exact, Json& json) {
-  json["optimal_reward_exact"] = exact.optimal_reward;
-  json["slater_margin_exact"] = or_null(exact.slater_margin);
-  for (std::size_t k = 0; k < exact.multipliers.size(); ++k) {
-    json["constraints"][k]["value_exact"] = exact.constraint_values[k];
-    json["constraints"][k]["multiplier_exact"] = exact.multipliers[k];
-  }
-  for (std::size_t part = 0; part < exact.mixture.size(); ++part)
-    json["mixture"][part]["probability_exact"] = exact.mixture[part];
-  json["policy_exact"] = exact.policy.empty() ? Json() : fraction_table(model, exact.policy);
 }
 
 }  // namespace
@@ -109,45 +77,6 @@ SolveResult solve(const SolveRequest& request, const Registries& registries,
   }
   if (request.out) store_solution(request, opened.arguments, result, control);
   return result;
-}
-
-std::string to_json(const SolveResult& result) {
-  const Model& model = *result.problem.model;
-  const Solution& solution = result.solution;
-  Json json = {{"optimal_reward", solution.optimal_reward},
-               {"optimal_reward_exact", nullptr},
-               {"attained", solution.policy.has_value()},
-               {"stationary_optimum", to_string(solution.stationary_optimum)},
-               {"constraints", Json::array()},
-               {"slater_margin", or_null(solution.slater_margin)},
-               {"duality_gap", solution.duality_gap},
-               {"solve_seconds", result.solve_seconds},
-               {"method", solution.method},
-               {"warnings", result.warnings},
-               {"mixture", nullptr},
-               {"near_optimum",
-                solution.near_optimum ? near_optimum_json(model, *solution.near_optimum) : Json()},
-               {"frontier", nullptr},
-               {"frontier_is_curved", result.frontier_is_curved},
-               {"policy_points", Json::array()},
-               {"policy_files", result.policy_files}};
-  for (std::size_t k = 0; k < result.problem.constraints.size(); ++k) {
-    Json& entry = json["constraints"].emplace_back(constraint_json(result.problem.constraints[k]));
-    entry["value"] = solution.constraint_values[k];
-    entry["multiplier"] = solution.multipliers[k];
-  }
-  for (const FrontierPoint& corner : result.frontier) {
-    json["frontier"].push_back(
-        {{"bound", corner.bound}, {"optimal_reward", corner.optimal_reward}});
-    json["frontier"].back().update(attainment_json(model, corner.policy, corner.mixture));
-  }
-  for (const auto& [name, value, reward] : result.policy_points)
-    json["policy_points"].push_back(
-        {{"name", name}, {"constraint_value", value}, {"reward", reward}});
-  json.update(problem_json(result.label, result.problem));
-  json.update(attainment_json(model, solution.policy, solution.mixture));
-  if (solution.exact) add_exact_solution(model, *solution.exact, json);
-  return dump_json(json);
 }
 
 }  // namespace unichain::api

@@ -3,8 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "unichain/api/sweep.hpp"
-#include "unichain/experiments/statistics.hpp"
+#include "documents.hpp"
 
 namespace unichain::api {
 namespace {

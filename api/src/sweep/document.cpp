@@ -1,7 +1,9 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
 
 #include "documents.hpp"
 #include "unichain/api/sweep.hpp"
@@ -11,176 +13,199 @@
 namespace unichain::api {
 namespace {
 
-template <class Estimates>
-Json estimates_json(const Estimates& estimates) {
-  Json list = Json::array();
-  for (const auto& estimate : estimates) list.push_back(estimate_json(estimate));
-  return list;
-}
-
-Json run_json(const CellResults& cell, const RunResult& run) {
-  Json json = {{"seed", run.seed},
-               {"regret", or_null(run.total().regret)},
-               {"violation", run.total().violation},
-               {"average_reward", run.total().reward / static_cast<double>(cell.steps)},
-               {"constraint_values", Json::array()},
-               {"pseudo_regret", or_null(run.pseudo_regret)},
-               {"pseudo_violation", run.pseudo_regret ? Json(run.pseudo_violation) : Json()},
-               {"peak", or_null(run.peak)}};
-  for (std::size_t k = 0; k < run.total().violation.size(); ++k) {
-    json["constraint_values"].push_back(constraint_value(
-        cell.model.signals[k + 1], run.total().violation[k] / static_cast<double>(cell.steps)));
-  }
-  return json;
-}
-
-Json cell_name_json(const CellResults& cell) {
+Record cell_name(const CellResults& cell) {
   return {{"model", cell.model.label}, {"learner", cell.label}, {"steps", cell.steps}};
 }
 
-Json summary_json(const CellResults& cell) {
-  const CellSummary summary = summarise(cell);
-  const auto value = [](const std::optional<Estimate>& estimate) {
-    return estimate ? Json(estimate->value) : Json();
-  };
-  return {{"seeds", cell.runs.size()},
-          {"reward", estimate_json(summary.reward)},
-          {"regret", estimate_json(summary.regret)},
-          {"violation", estimates_json(summary.violation)},
-          {"excess", estimate_json(summary.excess)},
-          {"scaled_excess", estimate_json(summary.scaled_excess)},
-          {"clipped_violation", summary.clipped_violation},
-          {"feasible_share", summary.feasible_share},
-          {"regret_quantiles", summary.regret_quantiles},
-          {"epsilon_app", value(summary.epsilon_app)},
-          {"epsilon_bias", value(summary.epsilon_bias)},
-          {"pseudo_regret", estimate_json(summary.pseudo_regret)},
-          {"pseudo_violation",
-           summary.pseudo_regret ? estimates_json(summary.pseudo_violation) : Json()},
-          {"peak", estimate_json(summary.peak)}};
+Record run_fields(const CellResults& cell, const RunResult& run) {
+  const auto steps = static_cast<double>(cell.steps);
+  std::vector<double> values;
+  for (const double violation : run.total().violation)
+    values.push_back(constraint_value(cell.model.signals[values.size() + 1], violation / steps));
+  return {{"seed", run.seed},
+          {"regret", run.total().regret},
+          {"violation", run.total().violation},
+          {"average_reward", run.total().reward / steps},
+          {"constraint_values", values},
+          {"pseudo_regret", run.pseudo_regret},
+          {"pseudo_violation", run.pseudo_regret ? run.pseudo_violation : Datum()},
+          {"peak", run.peak}};
 }
 
-Json exponents_json(const Exponents& exponents) {
-  return {{"exponent", estimate_json(exponents.excess)},
-          {"regret_exponent", estimate_json(exponents.regret)},
-          {"violation_exponent", estimates_json(exponents.violation)},
-          {"peak_exponent", estimate_json(exponents.peak)},
-          {"noise_free", exponents.noise_free}};
-}
-
-Json failures_json(const Results& results) {
-  Json list = Json::array();
-  for (const CellResults& cell : results.cells) {
-    for (const FailedRun& run : cell.failures)
-      list.emplace_back(cell_name_json(cell))
-          .update(Json{{"seed", run.seed}, {"cause", run.cause}});
+/// What `learn` gives of a run besides.
+Record run_details(const RunResult& run) {
+  Datum::List steps;
+  Datum::List regrets;
+  Datum::List violations;
+  for (const CurvePoint& point : run.curve) {
+    steps.emplace_back(point.step);
+    regrets.emplace_back(point.regret);
+    violations.emplace_back(point.violation);
   }
-  return list;
-}
-
-Json warnings_json(const Results& results) {
-  std::set<std::string> warnings(results.warnings.begin(), results.warnings.end());
-  for (const CellResults& cell : results.cells) {
-    for (const std::string& warning : cell.model.warnings)
-      warnings.insert(cell.model.label + ": " + warning);
-  }
-  return warnings;
-}
-
-Json trace_json(const RunResult& run) {
-  Json trace = Json::array();
+  std::vector<Record> trace;
   for (const TracePoint& point : run.trace) {
     trace.push_back({{"step", point.step},
                      {"multipliers", point.multipliers},
                      {"eta", point.eta},
                      {"exact", point.exact},
-                     {"critic_error", or_null(point.critic_error)},
-                     {"gradient_error", or_null(point.gradient_error)}});
+                     {"critic_error", point.critic_error},
+                     {"gradient_error", point.gradient_error}});
   }
-  return trace;
+  return Record{{"last_policy", run.last_policy.empty() ? Datum() : run.last_policy},
+                {"averaged_policy", run.averaged_policy.empty() ? Datum() : run.averaged_policy},
+                {"curve", Record{{"step", steps}, {"regret", regrets}, {"violation", violations}}},
+                {"trace", trace}} +
+         kept_policy_fields(run.learned);
 }
 
-Json curve_json(const RunResult& run) {
-  Json curve;
-  for (const CurvePoint& point : run.curve) {
-    curve["step"].push_back(point.step);
-    curve["regret"].push_back(or_null(point.regret));
-    curve["violation"].push_back(point.violation);
+Record summary_fields(const CellResults& cell) {
+  static const std::set<std::string> kWithoutInterval{"clipped_violation", "feasible_share",
+                                                      "epsilon_app", "epsilon_bias"};
+  Record summary = Record{{"seeds", cell.runs.size()}} + summary_of(cell);
+  for (Field& field : summary) {
+    if (kWithoutInterval.contains(field.key) && !field.value.is_null())
+      field.value = field.value.as<Estimate>()->value;
+    if (field.key == "pseudo_violation" && value_at(summary, "pseudo_regret").is_null())
+      field.value = {};
   }
-  return curve;
+  return summary;
+}
+
+/// What `learn` and `sweep` both end with.
+Record common_fields(const Results& results) {
+  std::vector<Record> failures;
+  std::set<std::string> warnings(results.warnings.begin(), results.warnings.end());
+  for (const CellResults& cell : results.cells) {
+    for (const FailedRun& run : cell.failures)
+      failures.push_back(cell_name(cell) + Record{{"seed", run.seed}, {"cause", run.cause}});
+    for (const std::string& warning : cell.model.warnings)
+      warnings.insert(cell.model.label + ": " + warning);
+  }
+  const auto tables = [&] {
+    Record section;
+    for (const DataTable& table : summary_tables(cells_with_runs(results))) {
+      if (table.id != "differences") section.push_back(unnamed(table));
+    }
+    return section;
+  };
+  return {{"failures", failures},
+          {"warnings", Datum::List(warnings.begin(), warnings.end())},
+          unnamed(Datum::deferred(tables))};
+}
+
+/// For readers: the averages that the runs reached, each beside what it is to be compared with.
+Record reached_averages(const CellResults& cell) {
+  if (cell.runs.empty()) return {};
+  const auto with_spread = [](double value, const Estimate& mean) {
+    return cell_text(value) +
+           (mean.high ? " ± " + cell_text(Amount{*mean.high - mean.value, 2}) : "");
+  };
+  const std::optional<double>& optimum = cell.model.optimal_reward;
+  const Estimate reward = measured("reward", cell, 0, true).value();
+  Record rows{shown(cell.model.signals[0].name,
+                    with_spread(reward.value, reward) +
+                        (optimum ? ", where the optimum is " + cell_text(optimum) : ""))};
+  for (std::size_t k = 0; k + 1 < cell.model.signals.size(); ++k) {
+    const SignalInfo& signal = cell.model.signals[k + 1];
+    const Estimate violation = measured("violation", cell, k, true).value();
+    rows.push_back(
+        shown(signal.name,
+              fmt::format("{}, which {} {} {}",
+                          with_spread(constraint_value(signal, violation.value), violation),
+                          violation.value > 0 ? "misses" : "meets",
+                          signal.map.scale < 0 ? "<=" : ">=", cell_text(signal.map.offset))));
+  }
+  return rows;
+}
+
+/// Readers get those that have an effect.
+Record setting_fields(const CellResults& cell) {
+  Record settings = record_of(cell.settings);
+  for (Field& field : settings) {
+    if (!field.value.is_null() && cell.settings.facts(field.key).why_idle.empty())
+      field.label = "  " + field.key;
+  }
+  std::vector<Record> maps;
+  for (const SignalInfo& signal : cell.model.signals) {
+    maps.push_back(
+        {{"name", signal.name}, {"offset", signal.map.offset}, {"scale", signal.map.scale}});
+    settings.push_back(
+        shown("  " + signal.name, fmt::format("seen as (x - {}) / {}", cell_text(signal.map.offset),
+                                              cell_text(signal.map.scale))));
+  }
+  return settings + Record{{"signal_maps", maps}};
 }
 
 }  // namespace
 
-std::string to_json(const SweepResult& result) {
+Record document_of(const SweepResult& result) {
   if (const std::optional<GridEstimate>& estimate = result.estimate) {
-    return dump_json({{"runs", Json::array()},
-                      {"computed", 0},
-                      {"planned", estimate->runs},
-                      {"missing", estimate->missing},
-                      {"estimated_seconds", estimate->seconds}});
+    return {{"runs", Datum::List()},
+            {"computed", result.computed},
+            {"planned", estimate->runs},
+            {"missing", estimate->missing},
+            {"estimated_seconds", estimate->seconds},
+            unnamed(fmt::format("{} runs, of which {} are still to do: about {}", estimate->runs,
+                                estimate->missing, duration_text(estimate->seconds)))};
   }
-  Json runs = Json::array();
-  Json summaries = Json::array();
-  Json exponents = Json::array();
-  Json differences = Json::array();
-  for (const CellGroup& horizons : group_by_learner(cells_with_runs(result.results))) {
+  std::size_t finished = 0;
+  std::size_t left = 0;
+  for (const CellResults& cell : result.results.cells) {
+    finished += cell.runs.size();
+    left += cell.seeds.size() - cell.runs.size() - cell.failures.size();
+  }
+  const CellGroup cells = cells_with_runs(result.results);
+  std::vector<Record> runs;
+  std::vector<Record> summaries;
+  std::vector<Record> exponents;
+  std::vector<Record> differences;
+  for (const CellGroup& horizons : group_by_learner(cells)) {
     for (const CellResults* cell : horizons) {
       for (const RunResult& run : cell->runs)
-        runs.emplace_back(cell_name_json(*cell)).update(run_json(*cell, run));
-      summaries.emplace_back(cell_name_json(*cell)).update(summary_json(*cell));
+        runs.push_back(cell_name(*cell) + run_fields(*cell, run));
+      summaries.push_back(cell_name(*cell) + summary_fields(*cell));
     }
-    exponents.emplace_back(cell_name_json(*horizons.back()))
-        .update(exponents_json(exponents_of(horizons)));
+    exponents.push_back(cell_name(*horizons.back()) + record_of(exponents_of(horizons)));
   }
-  for (const PairedDifference& pair : paired_differences(cells_with_runs(result.results))) {
-    Json& entry = differences.emplace_back(cell_name_json(*pair.learner));
-    entry.update(Json{{"baseline", pair.baseline->label},
-                      {"reward", estimate_json(pair.reward)},
-                      {"regret", estimate_json(pair.regret)},
-                      {"violation", estimates_json(pair.violation)}});
-  }
-  Json standings = Json::array();
-  for (const Standing& one : standings_of(result.results)) {
-    standings.push_back({{"learner", one.worst_cell->label},
-                         {"steps", one.worst_cell->steps},
-                         {"models", one.models},
-                         {"median", one.median},
-                         {"worst", one.worst},
-                         {"worst_model", one.worst_cell->model.label}});
-  }
-  return dump_json({{"computed", result.computed},
-                    {"failures", failures_json(result.results)},
-                    {"warnings", warnings_json(result.results)},
-                    {"summaries", std::move(summaries)},
-                    {"exponents", std::move(exponents)},
-                    {"differences", std::move(differences)},
-                    {"overall", std::move(standings)},
-                    {"runs", std::move(runs)}});
+  for (const PairedDifference& pair : paired_differences(cells))
+    differences.push_back(cell_name(*pair.learner) + Record{{"baseline", pair.baseline->label}} +
+                          pair.means);
+  return Record{{"computed", result.computed},
+                unnamed(fmt::format("{} runs are finished, {} of them new.", finished,
+                                    result.computed)),
+                unnamed(left > 0 ? fmt::format("{} are left to the other shards.", left) : "")} +
+         common_fields(result.results) +
+         Record{{"summaries", summaries},
+                {"exponents", exponents},
+                {"differences", differences},
+                {"overall", overall_table(cells)},
+                {"runs", runs}};
 }
 
-std::string to_json(const LearnResult& result) {
+Record document_of(const LearnResult& result) {
   const CellResults& cell = result.cell();
-  Json json = cell_name_json(cell);
-  json["optimal_reward"] = or_null(cell.model.optimal_reward);
-  json["objective"] = cell.model.signals.front().name;
-  json["settings"] = settings_json(cell.settings);
-  json["settings"]["signal_maps"] = signal_maps_json(cell.model.signals);
-  json["summary"] = cell.runs.empty() ? Json() : summary_json(cell);
-  json["failures"] = failures_json(result.results);
-  json["warnings"] = warnings_json(result.results);
-  json["advice"] = advice_on(cell);
-  Json& runs = json["runs"] = Json::array();
-  const auto policy = [](const Table& table) { return table.empty() ? Json() : Json(table); };
-  for (const RunResult& run : cell.runs) {
-    runs.emplace_back(run_json(cell, run))
-        .update(Json{{"last_policy", policy(run.last_policy)},
-                     {"averaged_policy", policy(run.averaged_policy)},
-                     {"curve", curve_json(run)},
-                     {"trace", trace_json(run)}});
-    runs.back().update(kept_policy_json(run.learned));
-  }
-  return dump_json(json);
+  const auto runs = [&] {
+    Datum::List list;
+    for (const RunResult& run : cell.runs)
+      list.emplace_back(run_fields(cell, run) + run_details(run));
+    return list;
+  };
+  const std::optional<double>& optimum = cell.model.optimal_reward;
+  const std::vector<std::string> advice = advice_on(cell);
+  Record document = Record{unnamed(reached_averages(cell)),
+                           named("model", cell.model.label),
+                           {"optimal_reward", optimum ? Amount{*optimum, 12} : Datum(), "optimum"},
+                           {"learner", cell.label},
+                           shown("learner", cell.learner),
+                           {"steps", cell.steps},
+                           {"objective", cell.model.signals.front().name},
+                           {"settings", setting_fields(cell), "Settings"},
+                           {"summary", cell.runs.empty() ? Datum() : summary_fields(cell)},
+                           {"advice", advice},
+                           {"runs", Datum::deferred(runs)}} +
+                    common_fields(result.results);
+  for (const std::string& sentence : advice) document.push_back(unnamed(sentence));
+  return document;
 }
 
 }  // namespace unichain::api

@@ -80,14 +80,6 @@ double origin_of(const Problem& problem, std::size_t signal) {
   return std::clamp(0.0, range.low, range.high);
 }
 
-void Average::add(double weight, const Average& part) {
-  value += weight * part.value;
-  excess += weight * part.excess;
-  error += weight * (part.error + DBL_EPSILON * part.size);
-  size += weight * part.size;
-  largest = std::max(largest, part.largest);
-}
-
 std::vector<Average> measure_averages(const Problem& problem, const Policy& policy,
                                       const Budget& budget) {
   if (auto averages = iterated_averages(problem, policy, budget, kMostIteratedError))
@@ -98,6 +90,24 @@ std::vector<Average> measure_averages(const Problem& problem, const Policy& poli
     if (auto averages = iterated_averages(problem, policy, budget, DBL_MAX)) return *averages;
     throw;
   }
+}
+
+std::vector<Average> measure_averages(const Problem& problem,
+                                      const std::vector<WeightedPolicy>& mixture,
+                                      const Budget& budget) {
+  std::vector<Average> sums(problem.constraints.size() + 1);
+  for (const auto& [weight, choices] : mixture) {
+    const std::vector<Average> own =
+        measure_averages(problem, to_policy(*problem.model, choices), budget);
+    for (std::size_t g = 0; g < own.size(); ++g) {
+      sums[g].value += weight * own[g].value;
+      sums[g].excess += weight * own[g].excess;
+      sums[g].error += weight * (own[g].error + DBL_EPSILON * own[g].size);
+      sums[g].size += weight * own[g].size;
+      sums[g].largest = std::max(sums[g].largest, own[g].largest);
+    }
+  }
+  return sums;
 }
 
 bool meets_bound(const Constraint& constraint, const Average& average, double relaxed_by) {

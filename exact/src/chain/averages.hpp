@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "unichain/exact/budget.hpp"
+#include "unichain/exact/solve.hpp"
 #include "unichain/model/policy.hpp"
 #include "unichain/model/problem.hpp"
 
@@ -28,13 +28,14 @@ struct Average {
   /// The mean and the largest distance from the origin, over the values that the policy uses.
   double size = 0;
   double largest = 0;
-
-  /// Adds a part of a mixture.
-  void add(double weight, const Average& part);
 };
 
 /// The objective's and then each constraint's.
 std::vector<Average> measure_averages(const Problem& problem, const Policy& policy,
+                                      const Budget& budget);
+
+std::vector<Average> measure_averages(const Problem& problem,
+                                      const std::vector<WeightedPolicy>& mixture,
                                       const Budget& budget);
 
 /// The one rule, for `solve` and `analyze`. `relaxed_by` moves the bound outwards first.

@@ -1,8 +1,8 @@
 #include "unichain/exact/chain.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <tuple>
-#include <variant>
 
 #include "chain/band.hpp"
 #include "chain/values.hpp"
@@ -125,7 +125,7 @@ std::vector<double> PolicyChain::long_run_law(std::span<const double> initial) c
 
 Values PolicyChain::values(std::span<const double> signal) const {
   return state_->with_solver(
-      [&](auto& solver) { return values_of<Values>(solver, model(), policy(), signal); });
+      [&](auto& solver) { return values_of(solver, model(), policy(), signal); });
 }
 
 std::vector<double> PolicyChain::deviation(std::span<const double> by_state) const {

@@ -193,4 +193,9 @@ class ChainSolver {
   std::vector<S> stationary_;
 };
 
+extern template class ChainSolver<double>;
+extern template class ChainSolver<Wide>;
+extern template class ChainSolver<Precise>;
+extern template class ChainSolver<Rational>;
+
 }  // namespace unichain

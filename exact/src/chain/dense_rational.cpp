@@ -2,35 +2,25 @@
 
 #include <utility>
 
-#include <flint/fmpq_mat.h>
+#include "unichain/exact/flint.hpp"
 
-#include "unichain/exact/enclosure.hpp"
+// This must follow the header above.
+#include <flint/fmpq_mat.h>
 
 namespace unichain {
 
-class DenseRationalSystem::Entries {
+class DenseRationalSystem::Entries : public Scoped<fmpq_mat_struct> {
  public:
-  Entries(std::size_t rows, std::size_t columns) {
-    free_flint_caches_at_thread_exit();
-    fmpq_mat_init(&matrix_, static_cast<slong>(rows), static_cast<slong>(columns));
-  }
-  Entries(const Entries&) = delete;
-  Entries& operator=(const Entries&) = delete;
-  ~Entries() { fmpq_mat_clear(&matrix_); }
+  Entries(std::size_t rows, std::size_t columns)
+      : Scoped(fmpq_mat_init, fmpq_mat_clear, static_cast<slong>(rows),
+               static_cast<slong>(columns)) {}
 
-  fmpq_mat_struct* raw() { return &matrix_; }
-  const fmpq_mat_struct* raw() const { return &matrix_; }
   void set(std::uint32_t row, std::uint32_t column, const Rational& value) {
-    fmpq_set_mpq(fmpq_mat_entry(&matrix_, row, column), value.backend().data());
+    fmpq_set_mpq(fmpq_mat_entry(get(), row, column), value.gmp());
   }
-  Rational at(std::uint32_t row, std::uint32_t column) const {
-    Rational value;
-    fmpq_get_mpq(value.backend().data(), fmpq_mat_entry(&matrix_, row, column));
-    return value;
+  Rational at(std::uint32_t row, std::uint32_t column) {
+    return rational_of(fmpq_mat_entry(get(), row, column));
   }
-
- private:
-  fmpq_mat_struct matrix_{};
 };
 
 DenseRationalSystem::DenseRationalSystem(const SparseChain<Rational>& chain,
@@ -43,10 +33,9 @@ DenseRationalSystem::DenseRationalSystem(const SparseChain<Rational>& chain,
   for (std::size_t state = 0; state < position_.size(); ++state) {
     const std::uint32_t row = position_[state];
     if (row == kNone) continue;
-    Integer scale = 1;
-    for (const std::size_t edge : chain.graph.edges(state))
-      scale = lcm(scale, Integer(denominator(chain.probabilities[edge])));
-    scales_[state] = Rational(scale);
+    scales_[state] =
+        common_denominator(std::span(chain.probabilities)
+                               .subspan(chain.graph.starts[state], chain.graph[state].size()));
     for (const std::size_t edge : chain.graph.edges(state)) {
       const Rational weight = chain.probabilities[edge] * scales_[state];
       const std::uint32_t column = position_[chain.graph.targets[edge]];
@@ -54,21 +43,19 @@ DenseRationalSystem::DenseRationalSystem(const SparseChain<Rational>& chain,
       if (column != kNone) rows_->set(row, column, rows_->at(row, column) - weight);
     }
   }
-  fmpq_mat_transpose(columns_->raw(), rows_->raw());
+  fmpq_mat_transpose(columns_->get(), rows_->get());
 }
 
-std::vector<Rational> DenseRationalSystem::solve_with(const Entries& matrix,
+std::vector<Rational> DenseRationalSystem::solve_with(Entries& matrix,
                                                       const std::vector<Rational>& b) const {
   // With one denominator taken out, FLINT does not multiply it into the matrix.
-  Integer common = 1;
-  for (const Rational& value : b) common = lcm(common, Integer(denominator(value)));
-  const Rational scale(common);
+  const Rational scale = common_denominator(b);
   Entries known(size_, 1);
   for (std::size_t state = 0; state < b.size(); ++state) {
     if (position_[state] != kNone) known.set(position_[state], 0, b[state] * scale);
   }
   Entries unknown(size_, 1);
-  fmpq_mat_solve_dixon(unknown.raw(), matrix.raw(), known.raw());
+  fmpq_mat_solve_dixon(unknown.get(), matrix.get(), known.get());
   std::vector<Rational> x(b.size());
   for (std::size_t state = 0; state < b.size(); ++state) {
     if (position_[state] != kNone) x[state] = unknown.at(position_[state], 0) / scale;
@@ -90,7 +77,7 @@ std::vector<Rational> DenseRationalSystem::solve_left(const std::vector<Rational
 
 std::vector<Rational> DenseRationalSystem::inverse_diagonal() const {
   Entries inverse(size_, size_);
-  fmpq_mat_inv(inverse.raw(), rows_->raw());
+  fmpq_mat_inv(inverse.get(), rows_->get());
   std::vector<Rational> diagonal(position_.size());
   for (std::size_t state = 0; state < position_.size(); ++state) {
     if (position_[state] != kNone)

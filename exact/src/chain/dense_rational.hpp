@@ -22,7 +22,7 @@ class DenseRationalSystem {
  private:
   class Entries;
 
-  std::vector<Rational> solve_with(const Entries& matrix, const std::vector<Rational>& b) const;
+  std::vector<Rational> solve_with(Entries& matrix, const std::vector<Rational>& b) const;
 
   std::vector<std::uint32_t> position_;
   std::size_t size_;

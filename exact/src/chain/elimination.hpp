@@ -185,7 +185,8 @@ class Elimination {
   }
 
   /// Nested positions update the same later entries, which are then found and written only once.
-  [[gnu::flatten]] void eliminate_group(std::size_t first, std::vector<S>& exits) {
+  [[gnu::flatten]] void eliminate_group(std::size_t first,
+                                        std::vector<S>& exits) requires std::is_same_v<S, double> {
     const IndexRange shared = pattern_.later.edges(first + kGroup - 1);
     std::array<std::size_t, kGroup> back{};
     for (std::size_t i = 0; i < kGroup; ++i) {
@@ -239,5 +240,8 @@ class Elimination {
   /// In place of the factors.
   std::optional<DenseRationalSystem> lifted_;
 };
+
+extern template class Elimination<double>;
+extern template class Elimination<Wide>;
 
 }  // namespace unichain

@@ -231,4 +231,6 @@ class Evaluator {
   Iteration iteration_;
 };
 
+extern template class Evaluator<double>;
+
 }  // namespace unichain

@@ -6,16 +6,11 @@
 #include <type_traits>
 #include <vector>
 
-#include <boost/multiprecision/cpp_bin_float.hpp>
-
+#include "chain/precise.hpp"
 #include "chain/wide.hpp"
 #include "unichain/model/rational.hpp"
 
 namespace unichain {
-
-/// Enough digits for the biases that a chain of ten transitions of 1e-14 produces.
-using Precise = boost::multiprecision::number<boost::multiprecision::cpp_bin_float<160>,
-                                              boost::multiprecision::et_off>;
 
 template <class S>
 inline constexpr bool kIsExact = std::is_same_v<S, Rational>;
@@ -42,9 +37,10 @@ struct RangeExceeded {};
 /// Without rounding. Throws RangeExceeded for a value that is not finite.
 Rational to_rational(double value);
 Rational to_rational(const Wide& value);
-Rational to_rational(const Precise& value);
+inline Rational to_rational(const Precise& value) { return value.fraction(); }
 Wide to_wide(const Rational& value);
-Precise to_precise(const Rational& value);
+/// The least one.
+Rational common_denominator(std::span<const Rational> values);
 
 template <class To, class From>
 To convert(const From& value) {
@@ -53,7 +49,7 @@ To convert(const From& value) {
   } else if constexpr (kIsExact<To>) {
     return to_rational(value);
   } else if constexpr (kIsExact<From> && std::is_same_v<To, Precise>) {
-    return to_precise(value);
+    return Precise(value);
   } else if constexpr (kIsExact<From> && std::is_same_v<To, Wide>) {
     return to_wide(value);
   } else if constexpr (kIsExact<From>) {

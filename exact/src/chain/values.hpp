@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "chain/chain_solver.hpp"
+#include "unichain/exact/chain.hpp"
 
 namespace unichain {
 
@@ -22,15 +23,16 @@ std::vector<S> centred_values(ChainSolver<S>& solver, const std::vector<S>& g,
   return values;
 }
 
-/// Eq. 7 to 10, computed in S. `Result` has the fields of Values.
-template <class Result, class S, class Weight, class Signal>
-Result values_of(ChainSolver<S>& solver, const std::type_identity_t<Dynamics<S>>& dynamics,
-                 const std::vector<Weight>& policy, const Signal& signal) {
+/// Eq. 7 to 10, computed in S.
+template <class S, class Weight, class Signal>
+BasicValues<Weight> values_of(ChainSolver<S>& solver,
+                              const std::type_identity_t<Dynamics<S>>& dynamics,
+                              const std::vector<Weight>& policy, const Signal& signal) {
   const Model& model = dynamics.model();
   const std::vector<S> g = means_by_state<S>(model, policy, signal);
   const std::vector<S> gains = solver.gains(g);
   const std::vector<S> value = centred_values(solver, g, gains);
-  Result result{convert_all<Weight>(gains), convert_all<Weight>(value)};
+  BasicValues<Weight> result{convert_all<Weight>(gains), convert_all<Weight>(value)};
   for (std::size_t choice = 0; choice < signal.size(); ++choice) {
     const std::size_t state = model.state_of(choice);
     const S advantage = S(signal[choice]) - gains[state] + expected_change(dynamics, choice, value);

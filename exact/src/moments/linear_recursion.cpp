@@ -137,22 +137,10 @@ std::vector<SecondMoments> LinearRecursion::advance(const std::vector<SecondMome
   return results;
 }
 
-// Gelfand's formula, ρ = lim ‖Tⁿ‖^(1/n), which unlike an eigenvalue solver does not mind that T is
-// far from normal.
 double LinearRecursion::mean_square_growth(double step, std::size_t leading) const {
-  constexpr int kSquarings = 50;
   budget_.require("mean-square stability",
-                  kSquarings * std::pow(states_ * leading * (leading + 1) / 2, 3), 0);
-  Matrix power = transfer(step, leading);
-  double logarithm = 0;
-  for (int squaring = 0; squaring < kSquarings; ++squaring) {
-    const double size = norm(power.values());
-    if (size == 0) return 0;
-    logarithm += std::ldexp(std::log(size), -squaring);
-    for (double& value : power.values()) value = std::abs(value) < 1e-150 * size ? 0 : value / size;
-    power = power * power;
-  }
-  return std::exp(logarithm);
+                  kRadiusSquarings * std::pow(states_ * leading * (leading + 1) / 2, 3), 0);
+  return spectral_radius(transfer(step, leading));
 }
 
 }  // namespace unichain

@@ -1,9 +1,12 @@
 #include "quantities/laplacian.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <numeric>
 
+#ifdef UNICHAIN_HAS_SPECTRA
 #include <Spectra/SymEigsSolver.h>
+#endif
 
 #include "chain/elimination.hpp"
 #include "unichain/exact/matrix.hpp"
@@ -22,8 +25,8 @@ class LaplacianInverse {
         factors_(weights, {ground}, budget),
         scale_(1 / std::ranges::max(factors_.solve(std::vector<double>(size_, 1)))) {}
 
-  Eigen::Index rows() const { return static_cast<Eigen::Index>(size_); }
-  Eigen::Index cols() const { return rows(); }
+  std::ptrdiff_t rows() const { return static_cast<std::ptrdiff_t>(size_); }
+  std::ptrdiff_t cols() const { return rows(); }
   double scale() const { return scale_; }
 
   std::vector<double> apply(std::vector<double> x) const {
@@ -44,7 +47,8 @@ class LaplacianInverse {
   double scale_;
 };
 
-double largest_by_lanczos(LaplacianInverse& inverse) {
+#ifdef UNICHAIN_HAS_SPECTRA
+double largest_by_lanczos(LaplacianInverse& inverse) try {
   Spectra::SymEigsSolver<LaplacianInverse> solver(inverse, 1, 20);
   solver.init();
   solver.compute(Spectra::SortRule::LargestAlge, 500, 1e-11);
@@ -57,9 +61,14 @@ double largest_by_lanczos(LaplacianInverse& inverse) {
     throw NumericalError("the critic's eigenvalue from Spectra has too large a residual");
   }
   return value;
+} catch (const std::logic_error& error) {
+  throw NumericalError(std::string("Spectra failed: ") + error.what());
 }
+#endif
 
-double largest_densely(const LaplacianInverse& inverse, std::size_t size) {
+double largest_densely(const LaplacianInverse& inverse, std::size_t size, const Budget& budget) {
+  const auto n = static_cast<double>(size);
+  budget.require("the critic's eigenvalue, without Spectra,", 10 * n * n * n, 24 * n * n);
   Matrix matrix(size, size);
   for (std::size_t i = 0; i < size; ++i) {
     std::vector<double> unit(size);
@@ -76,14 +85,11 @@ double smallest_laplacian_eigenvalue(const SparseChain<double>& weights, std::ui
   LaplacianInverse inverse(weights, ground, budget);
   if (!(inverse.scale() > 1e-290))
     throw NumericalError("the critic's eigenvalue is positive but below 1e-290");
+#ifdef UNICHAIN_HAS_SPECTRA
   constexpr std::size_t kLargestDense = 40;
-  try {
-    return inverse.scale() / (weights.size() <= kLargestDense
-                                  ? largest_densely(inverse, weights.size())
-                                  : largest_by_lanczos(inverse));
-  } catch (const std::logic_error& error) {
-    throw NumericalError(std::string("Spectra failed: ") + error.what());
-  }
+  if (weights.size() > kLargestDense) return inverse.scale() / largest_by_lanczos(inverse);
+#endif
+  return inverse.scale() / largest_densely(inverse, weights.size(), budget);
 }
 
 }  // namespace unichain

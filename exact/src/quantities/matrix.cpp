@@ -81,6 +81,21 @@ double spectral_norm(const Matrix& a) {
   return std::sqrt(std::max(0.0, symmetric_eigen(a.transposed() * a).values.back()));
 }
 
+// Gelfand's formula, ρ = lim ‖Aⁿ‖^(1/n), which unlike an eigenvalue solver does not mind that A is
+// far from normal.
+double spectral_radius(Matrix square) {
+  double logarithm = 0;
+  for (int squaring = 0; squaring < kRadiusSquarings; ++squaring) {
+    const double size = norm(square.values());
+    if (size == 0) return 0;
+    logarithm += std::ldexp(std::log(size), -squaring);
+    for (double& value : square.values())
+      value = std::abs(value) < 1e-150 * size ? 0 : value / size;
+    square = square * square;
+  }
+  return std::exp(logarithm);
+}
+
 double inner(std::span<const double> a, std::span<const double> b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }

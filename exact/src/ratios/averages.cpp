@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "ratios/ratios.hpp"
-#include "unichain/exact/rational_evaluation.hpp"
+#include "table/policy_view.hpp"
 #include "unichain/model/scaling.hpp"
 
 namespace unichain {
@@ -22,9 +22,10 @@ Problem with_parts_as_signals(const Problem& problem) {
 
 std::vector<Rational> exact_averages(const Problem& flat, std::vector<Rational> policy,
                                      const Budget& budget) {
-  const RationalEvaluation exact(flat, rational_problem(flat), std::move(policy), budget);
+  const Evaluation exact(flat, rational_problem(flat), std::move(policy), budget);
   std::vector<Rational> averages;
-  for (std::size_t g = 0; g <= flat.constraints.size(); ++g) averages.push_back(exact.average(g));
+  for (std::size_t g = 0; g <= flat.constraints.size(); ++g)
+    averages.push_back(exact_view(exact, {g}).average());
   return averages;
 }
 

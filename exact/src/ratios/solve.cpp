@@ -2,7 +2,7 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ratios/ratios.hpp"
 #include "unichain/support/text.hpp"

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "pivoting/pivoting.hpp"
 #include "solve/certificate.hpp"
 #include "solve/core.hpp"
 #include "solve/feasibility.hpp"
 #include "solve/occupancy_lp.hpp"
-#include "solve/pivoting.hpp"
 #include "solve/stationary_form.hpp"
 
 namespace unichain {
@@ -132,13 +132,8 @@ class Attempt {
     };
     if (find_stationary(mixture, accept)) return with_doubts_of_policy(std::move(outcome));
 
-    std::vector<Average> averages(problem_.constraints.size() + 1);
-    for (const WeightedPolicy& part : leads_.best) {
-      const std::vector<Average> own =
-          measure_averages(problem_, to_policy(*problem_.model, part.choices), job_.options.budget);
-      for (std::size_t g = 0; g < own.size(); ++g) averages[g].add(part.probability, own[g]);
-    }
-    outcome = judge(averages, method_of_columns());
+    outcome =
+        judge(measure_averages(problem_, leads_.best, job_.options.budget), method_of_columns());
     if (!outcome.solution) return outcome;
     outcome.solution->mixture = leads_.best;
     outcome.solution->stationary_optimum = StationaryOptimum::unknown;

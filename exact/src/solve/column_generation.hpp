@@ -6,11 +6,11 @@
 #include <optional>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "pricing/pricing.hpp"
 #include "solve/job.hpp"
 #include "solve/master.hpp"
-#include "solve/pricing.hpp"
 #include "unichain/model/model_builder.hpp"
 
 namespace unichain {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "pricing/numbers.hpp"
 #include "ratios/ratios.hpp"
-#include "solve/numbers.hpp"
 #include "solve/tolerances.hpp"
 #include "unichain/support/text.hpp"
 
@@ -42,17 +42,13 @@ class TradeOffOracle {
                                          margin_weight * numbers_.signals[signal_][choice];
     }
     const Solution solution = solve(others_, {.budget = budget_}, control_);
-    TradeOff point;
-    const auto add = [&](const Policy& policy, double weight) {
-      const std::vector<Average> averages = measure_averages(problem_, policy, budget_);
-      point.reward += weight * averages[0].excess / numbers_.units[0];
-      point.margin += weight * averages[signal_].excess / numbers_.units[signal_];
-      point.reward_size += weight * averages[0].size;
-      point.margin_size += weight * averages[signal_].size / std::abs(numbers_.units[signal_]);
-    };
-    if (solution.policy) add(*solution.policy, 1);
-    for (const WeightedPolicy& part : solution.mixture)
-      add(to_policy(*problem_.model, part.choices), part.probability);
+    const std::vector<Average> averages =
+        solution.policy ? measure_averages(problem_, *solution.policy, budget_)
+                        : measure_averages(problem_, solution.mixture, budget_);
+    TradeOff point{.margin = averages[signal_].excess / numbers_.units[signal_],
+                   .reward = averages[0].excess / numbers_.units[0],
+                   .margin_size = averages[signal_].size / std::abs(numbers_.units[signal_]),
+                   .reward_size = averages[0].size};
     if (calls_ * problem_.model->choice_count() < kMostFrontierEntries)
       point.solution = std::make_shared<const Solution>(solution);
     return point;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "solve/end_components.hpp"
+#include "pricing/end_components.hpp"
 #include "unichain/exact/solve.hpp"
 
 namespace unichain {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "chain/scalars.hpp"
-#include "solve/margin_program.hpp"
+#include "pivoting/margin_program.hpp"
 
 namespace unichain {
 namespace {
@@ -35,7 +35,7 @@ std::optional<MasterSolution> solve_master(const MasterProblem& master) {
 }
 
 std::optional<MasterSolution> solve_master_roughly(const MasterProblem& master) {
-  const auto rough = [](const Rational& value) { return mpq_get_d(value.backend().data()); };
+  const auto rough = [](const Rational& value) { return mpq_get_d(value.gmp()); };
   // The variables are the weights of all columns but the last, which has the rest.
   const std::size_t lines = master.columns[0].size();
   const std::size_t others = master.columns.size() - 1;

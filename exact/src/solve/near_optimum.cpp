@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "chain/evaluator.hpp"
-#include "solve/numbers.hpp"
+#include "pricing/numbers.hpp"
 #include "solve/tolerances.hpp"
 #include "solve/tour.hpp"
 #include "unichain/exact/chain.hpp"

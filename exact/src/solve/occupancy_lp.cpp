@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "solve/end_components.hpp"
+#include "pricing/end_components.hpp"
 #include "unichain/exact/solve.hpp"
 #include "unichain/model/scaling.hpp"
 #include "unichain/model/transforms.hpp"

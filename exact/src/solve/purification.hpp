@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "chain/evaluator.hpp"
-#include "solve/numbers.hpp"
+#include "pricing/numbers.hpp"
 
 namespace unichain {
 

@@ -4,14 +4,20 @@
 #include <cmath>
 #include <limits>
 
+#include <gmpxx.h>
+
 #include "unichain/support/errors.hpp"
 
 namespace unichain {
 namespace {
 
+using Integer = mpz_class;
+
+Rational as_rational(const Integer& whole) { return Rational(whole.get_mpz_t()); }
+
 double log2_of(const Integer& value) {
   long exponent = 0;
-  const double mantissa = mpz_get_d_2exp(&exponent, value.backend().data());
+  const double mantissa = mpz_get_d_2exp(&exponent, value.get_mpz_t());
   return std::log2(std::abs(mantissa)) + static_cast<double>(exponent);
 }
 
@@ -48,15 +54,15 @@ class Tableau {
     }
     optimise(height_);
 
-    const Rational unit = 1 / Rational(divisor_ * scales_[right_]);
-    RationalOptimum optimum{Rational(rows_[height_][right_]) * unit,
+    const Rational unit = 1 / as_rational(divisor_ * scales_[right_]);
+    RationalOptimum optimum{as_rational(rows_[height_][right_]) * unit,
                             std::vector<Rational>(variables_)};
     for (std::size_t i = 0; i < height_; ++i) {
       if (basis_[i] < variables_)
-        optimum.variables[basis_[i]] = Rational(rows_[i][right_] * scales_[basis_[i]]) * unit;
+        optimum.variables[basis_[i]] = as_rational(rows_[i][right_] * scales_[basis_[i]]) * unit;
     }
     for (std::size_t j = variables_; j < right_; ++j)
-      optimum.multipliers.push_back(Rational(rows_[height_][j]) / Rational(divisor_));
+      optimum.multipliers.push_back(as_rational(rows_[height_][j]) / as_rational(divisor_));
     return optimum;
   }
 
@@ -64,13 +70,13 @@ class Tableau {
   static constexpr std::size_t kArtificial = std::numeric_limits<std::size_t>::max();
 
   void set_column(std::size_t j, const std::vector<Rational>& column) {
-    auto& scale = scales_[j].backend().data();
-    for (const Rational& entry : column) mpz_lcm(scale, scale, mpq_denref(entry.backend().data()));
+    mpz_ptr scale = scales_[j].get_mpz_t();
+    for (const Rational& entry : column) mpz_lcm(scale, scale, mpq_denref(entry.gmp()));
     for (std::size_t i = 0; i < column.size(); ++i) {
       Integer& entry = rows_[i == 0 ? height_ : i - 1][j];
-      auto& raw = entry.backend().data();
-      mpz_divexact(raw, scale, mpq_denref(column[i].backend().data()));
-      mpz_mul(raw, raw, mpq_numref(column[i].backend().data()));
+      mpz_ptr raw = entry.get_mpz_t();
+      mpz_divexact(raw, scale, mpq_denref(column[i].gmp()));
+      mpz_mul(raw, raw, mpq_numref(column[i].gmp()));
       if (i == 0 || i > equalities_) {
         mpz_neg(raw, raw);
       } else {
@@ -86,7 +92,7 @@ class Tableau {
       std::optional<std::size_t> entering;
       double steepest = 0;
       for (std::size_t j = 0; j < right_ && !(entering && stalled > height_); ++j) {
-        if (costs[j].sign() >= 0) continue;
+        if (costs[j] >= 0) continue;
         const double slope = log2_of(costs[j]) - log2_of(scales_[j]);
         if (entering && slope <= steepest) continue;
         entering = j;
@@ -102,8 +108,7 @@ class Tableau {
   std::size_t leaving_row(std::size_t column) const {
     const auto comes_before = [&](std::size_t a, std::size_t b) {
       for (const std::size_t side : {right_, right_ + 1}) {
-        const int order =
-            (rows_[a][side] * rows_[b][column]).compare(rows_[b][side] * rows_[a][column]);
+        const int order = cmp(rows_[a][side] * rows_[b][column], rows_[b][side] * rows_[a][column]);
         if (order != 0) return order < 0;
       }
       // An artificial variable wraps round to come first.
@@ -111,7 +116,7 @@ class Tableau {
     };
     std::optional<std::size_t> leaving;
     for (std::size_t i = 0; i < height_; ++i) {
-      if (rows_[i][column].sign() > 0 && (!leaving || comes_before(i, *leaving))) leaving = i;
+      if (rows_[i][column] > 0 && (!leaving || comes_before(i, *leaving))) leaving = i;
     }
     if (!leaving) throw NumericalError("a linear program of the solver is unbounded");
     return *leaving;
@@ -123,7 +128,7 @@ class Tableau {
     entries[right_ + 1] = 0;
     for (std::size_t j = 0; j < right_; ++j) {
       if (entries[j] == 0) continue;
-      if (entries[j].sign() < 0) {
+      if (entries[j] < 0) {
         for (Integer& entry : entries) entry = -entry;
       }
       return pivot(row, j);
@@ -136,10 +141,10 @@ class Tableau {
       if (i == row) continue;
       const Integer factor = rows_[i][column];
       for (std::size_t j = 0; j < right_ + 2; ++j) {
-        auto& entry = rows_[i][j].backend().data();
-        mpz_mul(entry, entry, pivot.backend().data());
-        mpz_submul(entry, factor.backend().data(), rows_[row][j].backend().data());
-        mpz_divexact(entry, entry, divisor_.backend().data());
+        mpz_ptr entry = rows_[i][j].get_mpz_t();
+        mpz_mul(entry, entry, pivot.get_mpz_t());
+        mpz_submul(entry, factor.get_mpz_t(), rows_[row][j].get_mpz_t());
+        mpz_divexact(entry, entry, divisor_.get_mpz_t());
       }
     }
     divisor_ = pivot;

@@ -1,7 +1,10 @@
 #include "unichain/exact/solve.hpp"
 
-#include <array>
-#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
 
 #include "ratios/ratios.hpp"
 #include "solve/attempt.hpp"
@@ -14,29 +17,14 @@
 namespace unichain {
 namespace {
 
-struct Strategy {
-  std::string_view name;
-  /// Asked when its turn comes, so it can depend on how the earlier ones went.
-  std::function<bool()> applies;
-  std::function<Outcome()> run;
-  /// A guess, whose failure says nothing about the digits that the problem needs.
-  bool is_guess = false;
-};
-
 /// Tries the strategies from the quickest to the surest, until one leaves no doubt.
 class Solver {
  public:
   explicit Solver(const SolveJob& job) : job_(job), model_(*job.problem.model) {}
 
   Solution run() {
-    for (const Strategy& strategy : strategies()) {
-      if (!strategy.applies()) continue;
-      Outcome outcome = guarded(strategy);
-      if (outcome.solution) answer_ = std::move(outcome.solution);
-      if (outcome.doubt.empty()) break;
-      causes_.push_back(fmt::format("{}, {}", strategy.name, outcome.doubt));
-      lacks_digits_ = lacks_digits_ || !strategy.is_guess;
-    }
+    try_guesses();
+    try_more_digits();
     if (job_.options.exact)
       answer_ = solve_in_rationals(job_, rational_problem(job_.problem), leads_);
     if (!answer_) throw NumericalError("no optimum could be certified: " + join(causes_, "; "));
@@ -45,48 +33,56 @@ class Solver {
   }
 
  private:
-  std::array<Strategy, 8> strategies() {
+  using Strategy = Outcome (*)(Solver&);
+
+  void try_guesses() {
     const SolveMethod method = job_.options.method;
-    return {{
-        {"by the simplex method",
-         [=, this] {
-           return method == SolveMethod::automatic && !job_.options.exact &&
-                  job_.problem.constraints.size() > kMostExactlyMixed &&
-                  job_.components.states.count == 1;
-         },
-         [this] { return in_doubles().by_pivoting(); }, true},
-        {"on the likely states",
-         [=, this] {
-           return method == SolveMethod::automatic && !is_small() &&
-                  job_.components.states.count == 1;
-         },
-         [this] { return in_doubles().on_likely_states(); }, true},
-        {"as one linear program", [=] { return method == SolveMethod::linear_program; },
-         [this] { return in_doubles().by_linear_program(); }, true},
-        {"in doubles", [this] { return !out_of_range_; },
-         [this] { return in_doubles().by_columns(); }},
-        {"by elimination alone",
-         [this] { return !answer_ && doubles_ && doubles_->evaluator().has_iterated(); },
-         [this] { return Attempt<double>(job_, leads_, false).by_columns(); }},
-        {"with a wide exponent",
-         [this] {
-           const bool masses_vanished = doubles_ && doubles_->evaluator().has_widened();
-           return !is_tiny() && (out_of_range_ || masses_vanished) && !(answer_ && answer_->policy);
-         },
-         [this] { return Attempt<Wide>(job_, leads_, false).by_columns(); }},
-        {"in 160 digits",
-         [this] { return !is_tiny() && wants_digits() && (is_small() || !answer_); },
-         [this] { return Attempt<Precise>(job_, leads_, false).by_columns(); }},
-        {"in rationals", [this] { return wants_digits() && (is_tiny() || !answer_); },
-         [this] {
-           return Outcome{
-               solve_in_rationals(job_, likeliest_rational_problem(job_.problem), leads_)};
-         }},
-    }};
+    const bool may_guess = method == SolveMethod::automatic && job_.components.states.count == 1;
+    if (may_guess && !job_.options.exact && job_.problem.constraints.size() > kMostExactlyMixed)
+      guess("by the simplex method", [](Solver& own) { return own.in_doubles().by_pivoting(); });
+    if (may_guess && !is_small())
+      guess("on the likely states",
+            [](Solver& own) { return own.in_doubles().on_likely_states(); });
+    if (method == SolveMethod::linear_program)
+      guess("as one linear program",
+            [](Solver& own) { return own.in_doubles().by_linear_program(); });
   }
 
-  /// An exact answer needs the earlier strategies only for their leads.
-  bool wants_digits() const { return !job_.options.exact; }
+  void try_more_digits() {
+    if (!out_of_range_)
+      attempt("in doubles", [](Solver& own) { return own.in_doubles().by_columns(); });
+    if (!answer_ && doubles_ && doubles_->evaluator().has_iterated())
+      attempt("by elimination alone", by_elimination<double>);
+    const bool masses_vanished = doubles_ && doubles_->evaluator().has_widened();
+    if (!is_tiny() && (out_of_range_ || masses_vanished) && !(answer_ && answer_->policy))
+      attempt("with a wide exponent", by_elimination<Wide>);
+    // An exact answer needs the earlier strategies only for their leads.
+    if (job_.options.exact) return;
+    if (!is_tiny() && (is_small() || !answer_)) attempt("in 160 digits", by_elimination<Precise>);
+    if (is_tiny() || !answer_) attempt("in rationals", in_rationals);
+  }
+
+  template <class S>
+  static Outcome by_elimination(Solver& own) {
+    return Attempt<S>(own.job_, own.leads_, false).by_columns();
+  }
+  static Outcome in_rationals(Solver& own) {
+    return {solve_in_rationals(own.job_, likeliest_rational_problem(own.job_.problem), own.leads_)};
+  }
+
+  /// The failure of a guess says nothing about the digits that the problem needs.
+  void guess(std::string_view name, Strategy strategy) {
+    if (is_settled_) return;
+    Outcome outcome = guarded(strategy);
+    if (outcome.solution) answer_ = std::move(outcome.solution);
+    is_settled_ = outcome.doubt.empty();
+    causes_.push_back(fmt::format("{}, {}", name, outcome.doubt));
+  }
+  void attempt(std::string_view name, Strategy strategy) {
+    guess(name, strategy);
+    lacks_digits_ = true;
+  }
+
   bool is_small() const { return model_.transition_count() <= kMostRecheckedTransitions; }
   bool is_tiny() const { return is_small() && model_.state_count() <= kMostRecheckedStates; }
 
@@ -95,9 +91,9 @@ class Solver {
     return *doubles_;
   }
 
-  Outcome guarded(const Strategy& strategy) {
+  Outcome guarded(Strategy strategy) {
     try {
-      return strategy.run();
+      return strategy(*this);
     } catch (const RangeExceeded&) {
       out_of_range_ = true;
       return {.doubt = "a value leaves their range"};
@@ -119,12 +115,9 @@ class Solver {
         !(solution.slater_margin.value_or(0) > 0))
       return;
     double gap = *job_.options.within;
-    for (const WeightedPolicy& part : solution.mixture) {
-      if (*job_.options.within > 0) break;
-      const Policy policy = to_policy(model_, part.choices);
-      gap += kUsualNearness * part.probability *
-             measure_averages(job_.problem, policy, job_.options.budget)[0].size;
-    }
+    if (gap == 0)
+      gap = kUsualNearness *
+            measure_averages(job_.problem, solution.mixture, job_.options.budget)[0].size;
     solution.near_optimum = near_optimum(job_, solution, leads_.safest, gap);
   }
 
@@ -132,6 +125,7 @@ class Solver {
   const Model& model_;
   Leads leads_;
   std::optional<Attempt<double>> doubles_;
+  bool is_settled_ = false;
   bool out_of_range_ = false;
   bool lacks_digits_ = false;
   std::optional<Solution> answer_;
@@ -174,7 +168,7 @@ Rational unscaled_margin(const Problem& problem, const SolveOptions& options) {
   SolveOptions whole = options;
   whole.method = SolveMethod::column_generation;
   const Solution solution = solve_job(problem, whole, {}, true, true);
-  return solution.exact ? Rational(solution.exact->slater_margin.value())
+  return solution.exact ? written_fraction(solution.exact->slater_margin.value())
                         : to_rational(solution.slater_margin.value());
 }
 

@@ -31,8 +31,9 @@ class StationaryForm {
 
   /// Offers candidates, those with the fewest randomisations first, until one is accepted.
   bool find(const MasterSolution& mixture, const Judge& accept) {
-    if (counts_as_large<S>(model_)) {
-      const std::optional<std::vector<Rational>> narrow = Narrower<S>(columns_).narrow(mixture);
+    if constexpr (!kIsExact<S>) {
+      const std::optional<std::vector<Rational>> narrow =
+          counts_as_large<S>(model_) ? Narrower<S>(columns_).narrow(mixture) : std::nullopt;
       if (narrow && offer(flows_of(*narrow), *narrow, accept)) return true;
     }
     const std::vector<Rational>& weights = mixture.variables;

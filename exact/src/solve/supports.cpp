@@ -4,7 +4,7 @@
 #include <bit>
 #include <optional>
 
-#include "solve/end_components.hpp"
+#include "pricing/end_components.hpp"
 #include "solve/simplex.hpp"
 #include "unichain/exact/chain.hpp"
 

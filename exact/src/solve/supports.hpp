@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "solve/numbers.hpp"
+#include "pricing/numbers.hpp"
 #include "unichain/exact/solve.hpp"
 
 namespace unichain {

@@ -6,10 +6,10 @@
 #include <limits>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "chain/elimination.hpp"
-#include "solve/end_components.hpp"
+#include "pricing/end_components.hpp"
 #include "unichain/exact/chain.hpp"
 #include "unichain/exact/every_policy.hpp"
 #include "unichain/support/random.hpp"

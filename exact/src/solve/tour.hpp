@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "chain/evaluator.hpp"
-#include "solve/end_components.hpp"
+#include "pricing/end_components.hpp"
 
 namespace unichain {
 

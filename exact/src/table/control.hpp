@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "solve/end_components.hpp"
+#include "pricing/end_components.hpp"
 #include "table/policy_view.hpp"
 
 namespace unichain {
@@ -16,7 +16,9 @@ template <class S>
 class DynamicPrograms {
  public:
   explicit DynamicPrograms(const PolicyView<S>& view)
-      : view_(view), model_(view.model()), sign_(view.problem.sense == Sense::maximize ? 1 : -1) {}
+      : view_(view),
+        model_(view.model()),
+        sign_(view.x.problem().sense == Sense::maximize ? 1 : -1) {}
 
   std::vector<S> backup(const std::vector<S>& values) const {
     std::vector<S> best(view_.size());
@@ -56,7 +58,7 @@ class DynamicPrograms {
   GainAndBias bias_optimum() const {
     GainAndBias best;
     iterate(first_choices(model_), [&](const std::vector<S>& policy) {
-      ChainSolver<S> solver = solver_of(chain_of(view_.dynamics, policy), view_.budget);
+      ChainSolver<S> solver = solver_of(chain_of(view_.dynamics, policy), view_.x.budget());
       const std::vector<S> rewards = means_by_state<S>(model_, policy, view_.signal);
       best.gain = solver.gains(rewards);
       best.bias = centred_values(solver, rewards, best.gain);
@@ -100,7 +102,7 @@ class DynamicPrograms {
     DeterministicPolicy choices = first_choices(model_);
     do {
       ChainSolver<S> solver =
-          solver_of(chain_of(view_.dynamics, to_policy(model_, choices)), view_.budget);
+          solver_of(chain_of(view_.dynamics, to_policy(model_, choices)), view_.x.budget());
       if (solver.classes().count > 1)
         throw UndefinedError("a supremum needs one recurrent class under every policy");
       largest = std::max(largest, measure(solver));

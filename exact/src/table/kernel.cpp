@@ -7,7 +7,7 @@ namespace {
 
 template <class S>
 std::vector<S> recurrence(const PolicyView<S>& v) {
-  const std::vector<bool> is_recurrent = v.structure().is_recurrent;
+  const std::vector<bool> is_recurrent = v.x.structure().is_recurrent;
   return v.counts({is_recurrent.begin(), is_recurrent.end()});
 }
 
@@ -24,7 +24,7 @@ std::vector<S> kernel_by_choice(const PolicyView<S>& v) {
 
 template <class S>
 std::vector<S> deviation_matrix(const PolicyView<S>& v) {
-  ChainSolver<S> solver = v.solver();
+  ChainSolver<S>& solver = v.solver();
   return v.by_columns("D", [&](std::uint32_t, const std::vector<S>& indicator) {
     return centred_values(solver, indicator, solver.gains(indicator));
   });
@@ -70,44 +70,44 @@ std::vector<Quantity> kernel_quantities() {
                      .shape = {Axis::state},
                      .definition = "1 for a recurrent state, and 0 for a transient one",
                      .method = "The graph: m",
-                     .accuracy = accuracy::no_rounding()},
+                     .accuracy = accuracy::kNoRounding},
                     [](const auto& v) { return recurrence(v); }),
       in_any_scalar({.name = "classes",
                      .definition = "The number of recurrent classes",
                      .method = "The graph: m",
-                     .accuracy = accuracy::no_rounding()},
-                    [](const auto& v) { return v.counts({v.structure().classes.size()}); }),
+                     .accuracy = accuracy::kNoRounding},
+                    [](const auto& v) { return v.counts({v.x.structure().classes.size()}); }),
       in_any_scalar({.name = "period",
                      .needs = kOneClass,
                      .definition = "The period of the recurrent class",
                      .method = "The graph: m",
-                     .accuracy = accuracy::no_rounding()},
-                    [](const auto& v) { return v.counts(v.structure().periods); }),
+                     .accuracy = accuracy::kNoRounding},
+                    [](const auto& v) { return v.counts(v.x.structure().periods); }),
       in_any_scalar({.name = "P_sa",
                      .shape = {Axis::choice, Axis::state},
                      .depends_on = {.policy = false},
                      .definition = "The chance of each next state, after a state and an action",
                      .method = "Given",
-                     .accuracy = accuracy::relative()},
+                     .accuracy = accuracy::kRelative},
                     [](const auto& v) { return kernel_by_choice(v); }),
       in_any_scalar({.name = "P",
                      .shape = square,
                      .definition = "The policy's kernel",
                      .method = "A sum: m",
-                     .accuracy = accuracy::relative()},
+                     .accuracy = accuracy::kRelative},
                     [](const auto& v) { return v.kernel(); }),
       in_any_scalar({.name = "r_pi",
                      .shape = {Axis::state},
                      .of_signal = true,
                      .definition = "The policy's mean of g in each state",
                      .method = "A sum",
-                     .accuracy = accuracy::of_a_mean()},
+                     .accuracy = accuracy::kOfAMean},
                     [](const auto& v) { return v.means(); }),
       in_any_scalar({.name = "P_limit",
                      .shape = square,
                      .definition = "The mean of Pᵗ in the long run. With one class, each row is d",
                      .method = "GTH, and a solve for each state",
-                     .accuracy = accuracy::relative()},
+                     .accuracy = accuracy::kRelative},
                     [](const auto& v) { return v.limit(); }),
       in_any_scalar({.name = "D",
                      .alias = "deviation",
@@ -115,14 +115,14 @@ std::vector<Quantity> kernel_quantities() {
                      .counts_steps = true,
                      .definition = "The deviation matrix (I − P + P_limit)⁻¹ − P_limit",
                      .method = "GTH, and a solve for each state",
-                     .accuracy = accuracy::of_deviations()},
+                     .accuracy = accuracy::kOfDeviations},
                     [](const auto& v) { return deviation_matrix(v); }),
       in_any_scalar({.name = "kemeny",
                      .needs = kOneClass,
                      .counts_steps = true,
                      .definition = "Kemeny's constant, the trace of D",
                      .method = "As C_tar",
-                     .accuracy = accuracy::relative()},
+                     .accuracy = accuracy::kRelative},
                     [](const auto& v) { return kemeny_constant(v); }),
       in_any_scalar({.name = "hitting",
                      .shape = square,
@@ -130,7 +130,7 @@ std::vector<Quantity> kernel_quantities() {
                      .definition = "The mean time from one state to another, with a zero diagonal. "
                                    "It is finite when the chain is irreducible",
                      .method = "GTH for each target: nE",
-                     .accuracy = accuracy::relative()},
+                     .accuracy = accuracy::kRelative},
                     [](const auto& v) { return hitting_matrix(v); }),
       in_any_scalar({.name = "V_discounted",
                      .shape = {Axis::state},
@@ -138,7 +138,7 @@ std::vector<Quantity> kernel_quantities() {
                      .argument = discount(),
                      .definition = "The expected sum of γᵗ g over t ≥ 0",
                      .method = "GTH on the chain that stops with chance 1 − γ: E",
-                     .accuracy = accuracy::of_discounted_values()},
+                     .accuracy = accuracy::kOfDiscountedValues},
                     [](const auto& v) { return v.discounted(v.policy, v.signal); }),
       in_any_scalar({.name = "V_steps",
                      .shape = {Axis::state},
@@ -146,7 +146,7 @@ std::vector<Quantity> kernel_quantities() {
                      .argument = step_count(),
                      .definition = "The expected sum of g over the first t steps",
                      .method = "t m",
-                     .accuracy = accuracy::of_sums()},
+                     .accuracy = accuracy::kOfSums},
                     [](const auto& v) { return sums_over_steps(v); }),
   };
 }

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "quantities/spectrum.hpp"
 #include "table/table.hpp"
+#include "unichain/support/random.hpp"
 
 namespace unichain::table {
 namespace {
@@ -17,10 +17,10 @@ template <class S>
 bool shorten(std::vector<S>& entries) {
   bool has_rounded = false;
   if constexpr (kIsExact<S>) {
+    const Rational unit = pow(Rational(2), kMixingBits);
     for (S& entry : entries) {
-      if (msb(Integer(denominator(entry))) <= kMixingBits) continue;
-      entry = S(Integer((Integer(numerator(entry)) << kMixingBits) / denominator(entry))) /
-              S(Integer(1) << kMixingBits);
+      if (denominator(entry) < 2 * unit) continue;
+      entry = floor(entry * unit) / unit;
       has_rounded = true;
     }
   }
@@ -114,7 +114,7 @@ std::vector<S> mixing_time(const PolicyView<S>& v) {
   };
   std::vector<S> unmixed = identity_matrix<S>(v.size());
   if (has_mixed(unmixed)) return {S(0)};
-  const auto period = static_cast<double>(v.structure().periods[0]);
+  const auto period = static_cast<double>(v.x.structure().periods[0]);
   if (period > 1 && v.argument[0] * S(period) <= S(period - 1))
     throw UndefinedError("t_mix is infinite, since the chain is periodic");
   std::vector<std::vector<S>> powers{v.kernel()};
@@ -145,9 +145,9 @@ std::vector<S> deflated_kernel(const PolicyView<S>& v) {
   return entries;
 }
 
-Enclosure enclosed_gap(R x) {
-  const PolicyView<Rational> v(x, {});
-  if (!converges(v.structure())) return {};
+Enclosure enclosed_gap(X x) {
+  const PolicyView<Rational> v = exact_view(x);
+  if (!converges(v.x.structure())) return {};
   v.afford_square("spectral_gap", static_cast<double>(v.size() * v.size()));
   return Enclosure(Rational(1)) + -enclosed_spectral_radius(deflated_kernel(v), v.size());
 }
@@ -155,20 +155,24 @@ Enclosure enclosed_gap(R x) {
 double rounded_gap(X x) {
   if (!converges(x.structure())) return 0;
   const std::size_t size = x.model().state_count();
-  PolicyView<double>(x, {}).afford_square("spectral_gap", 25 * static_cast<double>(size));
-  Matrix deflated =
-      as_rows(in_floating_point(x, {}, [](const auto& v) { return deflated_kernel(v); }), size);
+  const auto entries = static_cast<double>(size * size);
+  x.budget().require("spectral_gap", 25 * entries * static_cast<double>(size), 32 * entries);
+  Matrix deflated(size, size);
+  deflated.values() = in_floating_point(x, {}, deflated_kernel<double>, deflated_kernel<Wide>);
   // Scaling by √d makes a reversible chain's matrix symmetric.
   if (const std::vector<double> law = x.chain().stationary(); std::ranges::min(law) > 1e-300) {
     for (std::size_t i = 0; i < size; ++i) {
       for (std::size_t j = 0; j < size; ++j) deflated(i, j) *= std::sqrt(law[i] / law[j]);
     }
   }
-  if (const std::optional<double> radius = resolved_spectral_radius(deflated)) return 1 - *radius;
-  return nearest_double(
-      enclosed_gap({x.problem(), rational_problem(x.problem()),
-                    rational_policy(x.model(), {x.policy().begin(), x.policy().end()}), x.budget()})
-          .low);
+  const double radius = spectral_radius(deflated);
+  // Noise far above the rounding shows how far the rounding can have moved it.
+  constexpr double kNoise = 1e-13;
+  Random random(0, Stream::resampling);
+  for (double& entry : deflated.values()) entry += random.uniform(-kNoise, kNoise);
+  const bool is_resolved =
+      std::abs(spectral_radius(deflated) - radius) < accuracy::kSpectralError / 10;
+  return is_resolved ? 1 - radius : nearest_double(enclosed_gap(x).low);
 }
 
 }  // namespace
@@ -180,14 +184,14 @@ std::vector<Quantity> mixing_quantities() {
                      .argument = step_count(),
                      .definition = "Pᵗ, the kernel of t steps",
                      .method = "Squaring: n³ log t",
-                     .accuracy = accuracy::of_steps()},
+                     .accuracy = accuracy::kOfSteps},
                     [](const auto& v) { return kernel_power(v); }),
       in_any_scalar({.name = "distance",
                      .argument = step_count(),
                      .needs = kOneClass,
                      .definition = "The largest total variation between a row of Pᵗ and d",
                      .method = "Squaring: n³ log t",
-                     .accuracy = accuracy::of_a_distance()},
+                     .accuracy = accuracy::kOfADistance},
                     [](const auto& v) {
                       return std::vector{farthest_rows(kernel_power(v), v.limit(), v.size())};
                     }),
@@ -196,21 +200,21 @@ std::vector<Quantity> mixing_quantities() {
                      .needs = kOneClass,
                      .definition = "The least t ≥ 0 with distance(t) ≤ eps. Alone, eps is ¼",
                      .method = "Squaring: n³ log t",
-                     .accuracy = accuracy::unknown()},
+                     .accuracy = accuracy::kUnknown},
                     [](const auto& v) { return mixing_time(v); }),
       in_any_scalar({.name = "ergodicity",
                      .definition = "The ergodicity coefficient τ(P): the largest total variation "
                                    "between two rows",
                      .method = "n³",
-                     .accuracy = accuracy::of_a_probability()},
+                     .accuracy = accuracy::kOfAProbability},
                     [](const auto& v) { return ergodicity_coefficient(v); }),
       {.name = "spectral_gap",
        .on_request = true,
        .definition = "The absolute gap: 1 less the second largest modulus of an eigenvalue of P",
-       .method = "An eigenproblem: n³. Where that is ill-conditioned, the exact characteristic "
+       .method = "Squaring: n³. Where that is ill-conditioned, the exact characteristic "
                  "polynomial",
-       .accuracy = accuracy::of_a_spectrum(),
-       .evaluate = [](X x, In) { return as_number(rounded_gap(x)); },
+       .accuracy = accuracy::kOfASpectrum,
+       .evaluate = [](X x, In) { return std::vector{rounded_gap(x)}; },
        .enclose = enclosed_gap},
   };
 }

@@ -18,19 +18,20 @@ constexpr Dependence kOnTheCmdp{
   throw UndefinedError("there is no constrained optimum, since the bounds cannot be met");
 }
 
-template <class Source>
-const auto& optimum_of(const Source& source) {
-  try {
-    return source.optimum();
-  } catch (const InfeasibleError&) {
-    refuse_without_optimum();
-  }
+/// A check's subject answers with the nearest feasible problem, which is not what was asked.
+const Solution& feasible_optimum(X x) try {
+  if (x.optimum().slater_margin.value_or(0) < 0) refuse_without_optimum();
+  return x.optimum();
+} catch (const InfeasibleError&) {
+  refuse_without_optimum();
 }
 
-/// A check's subject answers with the nearest feasible problem, which is not what was asked.
-const Solution& feasible_optimum(X x) {
-  if (optimum_of(x).slater_margin.value_or(0) < 0) refuse_without_optimum();
-  return x.optimum();
+const ExactSolution& exact_optimum(X x) try {
+  std::optional<ExactSolution>& optimum = x.fractions().optimum;
+  if (!optimum) optimum = solve(x.problem(), {.budget = x.budget(), .exact = true}).exact;
+  return optimum.value();
+} catch (const InfeasibleError&) {
+  refuse_without_optimum();
 }
 
 template <class Scalar>
@@ -42,14 +43,14 @@ std::vector<Scalar> stationary_or_undefined(std::vector<Scalar> policy) {
 std::vector<Rational> read_fractions(const std::vector<std::string>& texts) {
   std::vector<Rational> fractions;
   fractions.reserve(texts.size());
-  for (const std::string& text : texts) fractions.emplace_back(text);
+  for (const std::string& text : texts) fractions.push_back(written_fraction(text));
   return fractions;
 }
 
-Matrix free_optimum(X x, In /*in*/) {
+std::vector<double> free_optimum(X x, In /*in*/) {
   Problem free = x.problem();
   free.constraints.clear();
-  return as_number(solve(free, {.budget = x.budget()}).optimal_reward);
+  return std::vector{solve(free, {.budget = x.budget()}).optimal_reward};
 }
 
 template <class S>
@@ -88,7 +89,7 @@ std::vector<Quantity> optimal_quantities() {
                      .depends_on = kOnTheMdp,
                      .definition = "The optimal gain from the start, with no constraint",
                      .method = "One solve",
-                     .accuracy = accuracy::of_an_optimum(),
+                     .accuracy = accuracy::kOfAnOptimum,
                      .evaluate = free_optimum},
                     [](const auto& v) { return optimal_gain(v); }),
       in_any_scalar({.name = "h_opt",
@@ -98,7 +99,7 @@ std::vector<Quantity> optimal_quantities() {
                      .definition = "The optimal bias, with no constraint: the best V of a policy "
                                    "whose gain is optimal",
                      .method = "Veinott's policy iteration: E a round",
-                     .accuracy = accuracy::unknown()},
+                     .accuracy = accuracy::kUnknown},
                     [](const auto& v) { return DynamicPrograms(v).bias_optimum().bias; }),
       in_any_scalar({.name = "V_opt_discounted",
                      .shape = {Axis::state},
@@ -106,7 +107,7 @@ std::vector<Quantity> optimal_quantities() {
                      .depends_on = kOnTheMdp,
                      .definition = "The optimal discounted values, with no constraint",
                      .method = "Policy iteration: E a round",
-                     .accuracy = accuracy::of_discounted_values()},
+                     .accuracy = accuracy::kOfDiscountedValues},
                     [](const auto& v) { return DynamicPrograms(v).discounted(); }),
       in_any_scalar({.name = "bellman",
                      .shape = {Axis::state},
@@ -114,7 +115,7 @@ std::vector<Quantity> optimal_quantities() {
                      .depends_on = kOnTheMdp,
                      .definition = "The Bellman operator Lv: the best r + Pv over the actions",
                      .method = "A sum: m",
-                     .accuracy = accuracy::of_a_backup()},
+                     .accuracy = accuracy::kOfABackup},
                     [](const auto& v) { return DynamicPrograms(v).backup(v.argument); }),
       in_any_scalar({.name = "V_opt_steps",
                      .shape = {Axis::state},
@@ -122,7 +123,7 @@ std::vector<Quantity> optimal_quantities() {
                      .depends_on = kOnTheMdp,
                      .definition = "Lᵗ0, the optimal sum over t steps",
                      .method = "t m",
-                     .accuracy = accuracy::of_sums()},
+                     .accuracy = accuracy::kOfSums},
                     [](const auto& v) { return DynamicPrograms(v).over_steps(); }),
       in_any_scalar({.name = "diameter",
                      .depends_on = kOnDynamics,
@@ -130,31 +131,31 @@ std::vector<Quantity> optimal_quantities() {
                      .definition = "The longest mean time from one state to another, under the "
                                    "quickest policy for that target",
                      .method = "Policy iteration for each target: nE a round",
-                     .accuracy = accuracy::unknown()},
+                     .accuracy = accuracy::kUnknown},
                     [](const auto& v) { return std::vector{DynamicPrograms(v).diameter()}; }),
       {.name = "J_constrained",
        .depends_on = kOnTheCmdp,
        .on_request = true,
        .definition = "The optimum under the constraints, from the start",
        .method = "One solve",
-       .accuracy = accuracy::of_an_optimum(),
-       .evaluate = [](X x, In) { return as_number(feasible_optimum(x).optimal_reward); },
-       .evaluate_exactly = [](R x,
-                              ExactIn) { return read_fractions({optimum_of(x).optimal_reward}); }},
+       .accuracy = accuracy::kOfAnOptimum,
+       .evaluate = [](X x, In) { return std::vector{feasible_optimum(x).optimal_reward}; },
+       .evaluate_exactly =
+           [](X x, ExactIn) { return read_fractions({exact_optimum(x).optimal_reward}); }},
       {.name = "pi_opt",
        .shape = {Axis::choice},
        .depends_on = kOnTheCmdp,
        .on_request = true,
        .definition = "The stationary policy that `solve` gives, where several may be optimal",
        .method = "One solve",
-       .accuracy = accuracy::unknown(),
+       .accuracy = accuracy::kUnknown,
        .evaluate =
            [](X x, In) {
-             return as_row(stationary_or_undefined(feasible_optimum(x).policy.value_or(Policy())));
+             return stationary_or_undefined(feasible_optimum(x).policy.value_or(Policy()));
            },
        .evaluate_exactly =
-           [](R x, ExactIn) {
-             return stationary_or_undefined(read_fractions(optimum_of(x).policy));
+           [](X x, ExactIn) {
+             return stationary_or_undefined(read_fractions(exact_optimum(x).policy));
            }},
       {.name = "lambda_opt",
        .shape = {Axis::constraint},
@@ -162,22 +163,24 @@ std::vector<Quantity> optimal_quantities() {
        .on_request = true,
        .definition = "The multipliers that `solve` gives, unscaled",
        .method = "One solve",
-       .accuracy = accuracy::unknown(),
-       .evaluate = [](X x, In) { return as_row(feasible_optimum(x).multipliers); },
-       .evaluate_exactly = [](R x, ExactIn) { return read_fractions(optimum_of(x).multipliers); }},
+       .accuracy = accuracy::kUnknown,
+       .evaluate = [](X x, In) { return feasible_optimum(x).multipliers; },
+       .evaluate_exactly = [](X x,
+                              ExactIn) { return read_fractions(exact_optimum(x).multipliers); }},
       {.name = "slater",
        .depends_on = kOnTheCmdp,
        .on_request = true,
        .definition = "The largest least margin that a policy reaches, unscaled. It is negative "
                      "when the bounds cannot be met",
        .method = "One solve",
-       .accuracy = accuracy::unknown(),
+       .accuracy = accuracy::kUnknown,
        .evaluate =
            [](X x, In) {
-             return as_number(nearest_double(unscaled_margin(x.problem(), {.budget = x.budget()})));
+             return std::vector{
+                 nearest_double(unscaled_margin(x.problem(), {.budget = x.budget()}))};
            },
        .evaluate_exactly =
-           [](R x, ExactIn) {
+           [](X x, ExactIn) {
              return std::vector{
                  unscaled_margin(x.problem(), {.budget = x.budget(), .exact = true})};
            }},
@@ -186,7 +189,7 @@ std::vector<Quantity> optimal_quantities() {
                      .counts_steps = true,
                      .definition = "The supremum of C_hit over policies, when each has one class",
                      .method = "E for each deterministic policy",
-                     .accuracy = accuracy::relative()},
+                     .accuracy = accuracy::kRelative},
                     [](const auto& v) { return largest_hitting_time(v); }),
       in_any_scalar(
           {.name = "sup_C_tar",
@@ -194,14 +197,14 @@ std::vector<Quantity> optimal_quantities() {
            .counts_steps = true,
            .definition = "The same for C_tar, over the policies that give every action a chance",
            .method = "E for each deterministic policy",
-           .accuracy = accuracy::relative()},
+           .accuracy = accuracy::kRelative},
           [](const auto& v) { return largest_trace(v, recurrent_under_softmax(v.model())); }),
       in_any_scalar({.name = "sup_kemeny",
                      .depends_on = kOnDynamics,
                      .counts_steps = true,
                      .definition = "The same for kemeny, over all policies",
                      .method = "E for each deterministic policy",
-                     .accuracy = accuracy::relative()},
+                     .accuracy = accuracy::kRelative},
                     [](const auto& v) { return largest_trace(v, every_state(v.model())); }),
   };
 }

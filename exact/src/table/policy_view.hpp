@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cmath>
+#include <map>
+#include <numeric>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -9,29 +12,23 @@
 
 namespace unichain {
 
-/// A policy and a query in one scalar, so that a quantity is written once for them all. Square
+/// A policy in one scalar, with what has been computed from it.
+template <class S>
+struct PolicyNumbers {
+  std::vector<S> policy;
+  /// These two are for rationals alone.
+  RationalProblem exact = {};
+  std::optional<ExactSolution> optimum = {};
+  std::optional<ChainSolver<S>> solver = {};
+  /// By signal.
+  std::map<std::size_t, BasicValues<S>> values = {};
+};
+
+/// An Evaluation and a query in one scalar, so that a quantity is written once for them all. Square
 /// matrices are stored row by row.
 template <class S>
 struct PolicyView {
-  PolicyView(const Evaluation& x, const Query<double>& query)
-      : problem(x.problem()),
-        budget(x.budget()),
-        dynamics(x.model()),
-        policy(convert_all<S>(x.policy())),
-        initial(convert_all<S>(problem.initial)),
-        signal(convert_all<S>(x.signal(query.signal).values)),
-        argument(convert_all<S>(query.argument)) {}
-
-  PolicyView(const RationalEvaluation& x, const Query<Rational>& query)
-      : problem(x.problem()),
-        budget(x.budget()),
-        dynamics(*problem.model, &x.numbers()),
-        policy(x.policy()),
-        initial(x.numbers().initial),
-        signal(x.numbers().signals[query.signal]),
-        argument(query.argument) {}
-
-  const Model& model() const { return *problem.model; }
+  const Model& model() const { return x.model(); }
   std::size_t size() const { return model().state_count(); }
   std::size_t steps() const { return static_cast<std::size_t>(convert<double>(argument[0])); }
   static std::vector<S> counts(const std::vector<std::size_t>& whole) {
@@ -41,35 +38,47 @@ struct PolicyView {
   /// For a matrix with a row for each state, at so many operations an entry.
   void afford_square(std::string_view name, double each) const {
     const auto entries = static_cast<double>(size() * size());
-    budget.require(name, entries * each * kOperationCost<S> / (kIsExact<S> ? 100 : 1),
-                   4 * entries * sizeof(S));
+    x.budget().require(name, entries * each * kOperationCost<S> / (kIsExact<S> ? 100 : 1),
+                       4 * entries * sizeof(S));
   }
   void afford_sweeps(std::string_view name, double sweeps) const {
     const auto transitions = static_cast<double>(model().transition_count());
-    budget.require(name, sweeps * transitions * cost_after(sweeps), 0);
+    x.budget().require(name, sweeps * transitions * cost_after(sweeps), 0);
   }
   /// Of one operation. The fractions grow in length with the steps, and each takes a gcd.
   double cost_after(double steps) const {
     if constexpr (kIsExact<S>) {
-      Integer common = 1;
+      std::vector<Rational> chances;
       for (std::size_t choice = 0; choice < policy.size(); ++choice) {
         for (const Transition& to : model().transitions(choice))
-          common =
-              lcm(common, Integer(denominator(policy[choice]) * denominator(dynamics.chance(to))));
+          chances.push_back(1 / (denominator(policy[choice]) * denominator(dynamics.chance(to))));
       }
-      return 100 + 20 * std::pow(steps * static_cast<double>(msb(common)) / 64, 1.7);
+      const auto bits = static_cast<double>(bit_length(common_denominator(chances)) - 2);
+      return 100 + 20 * std::pow(steps * bits / 64, 1.7);
     }
     return 1;
   }
 
-  ChainStructure structure() const {
-    Policy support(policy.size());
-    for (std::size_t i = 0; i < support.size(); ++i) support[i] = policy[i] == S(0) ? 0 : 1;
-    return chain_structure(model(), support);
-  }
   SparseChain<S> chain() const { return chain_of(dynamics, policy); }
-  ChainSolver<S> solver() const { return solver_of(chain(), budget); }
+  ChainSolver<S>& solver() const {
+    if (!numbers.solver) numbers.solver = solver_of(chain(), x.budget());
+    return *numbers.solver;
+  }
   std::vector<S> means() const { return means_by_state<S>(model(), policy, signal); }
+
+  /// From the start.
+  std::vector<S> law() const { return solver().long_run_law(initial); }
+  S average() const {
+    const std::vector<S> masses = law();
+    return std::inner_product(masses.begin(), masses.end(), means().begin(), S(0));
+  }
+  const BasicValues<S>& values() const {
+    if (!numbers.values.contains(g))
+      numbers.values[g] = values_of(solver(), dynamics, policy, signal);
+    return numbers.values[g];
+  }
+  S c_hit() const { return std::ranges::max(solver().hitting_times()); }
+  S c_tar() const { return solver().deviation_trace(x.structure().recurrent_states); }
 
   /// E[v(s′)] after a choice.
   S expected(std::size_t choice, const std::vector<S>& v) const {
@@ -105,9 +114,8 @@ struct PolicyView {
   }
 
   std::vector<S> limit() const {
-    const ChainSolver<S> factors = solver();
     return by_columns("the limit of P", [&](std::uint32_t, const std::vector<S>& indicator) {
-      return factors.gains(indicator);
+      return solver().gains(indicator);
     });
   }
 
@@ -125,23 +133,45 @@ struct PolicyView {
     stopping.graph.end_node();
     std::vector<S> values = means_by_state<S>(model(), weights, by_choice);
     values.emplace_back(0);
-    values = Elimination<S>(stopping, {stopped}, budget).solve(std::move(values));
+    values = Elimination<S>(stopping, {stopped}, x.budget()).solve(std::move(values));
     values.pop_back();
     return values;
   }
 
   /// The mean time from each state to the target.
   std::vector<S> times_to(std::uint32_t target, const SparseChain<S>& moves) const {
-    return Elimination<S>(moves, {target}, budget).solve(std::vector<S>(size(), S(1)));
+    return Elimination<S>(moves, {target}, x.budget()).solve(std::vector<S>(size(), S(1)));
   }
 
-  const Problem& problem;
-  const Budget& budget;
-  Dynamics<S> dynamics;
-  std::vector<S> policy;
+  const Evaluation& x;
+  PolicyNumbers<S>& numbers;
+  std::size_t g;
   std::vector<S> initial;
   std::vector<S> signal;
   std::vector<S> argument;
+  const std::vector<S>& policy = numbers.policy;
+  Dynamics<S> dynamics{x.model(), &numbers.exact};
 };
+
+inline PolicyView<Rational> exact_view(const Evaluation& x, const Query<Rational>& query = {}) {
+  PolicyNumbers<Rational>& own = x.fractions();
+  return {x, own, query.signal, own.exact.initial, own.exact.signals[query.signal], query.argument};
+}
+
+/// Calls `compute` in doubles, and again with a wide exponent if that is needed.
+inline std::vector<double> in_floating_point(
+    const Evaluation& x, const Query<double>& query,
+    std::vector<double> (*compute)(const PolicyView<double>&),
+    std::vector<Wide> (*compute_widely)(const PolicyView<Wide>&)) {
+  bool is_wide = false;
+  return with_enough_range(is_wide, [&]<class S>(S) {
+    PolicyNumbers<S> own{convert_all<S>(x.policy())};
+    const auto call =
+        std::get<std::vector<S> (*)(const PolicyView<S>&)>(std::pair(compute, compute_widely));
+    return convert_all<double>(call(PolicyView<S>{
+        x, own, query.signal, convert_all<S>(x.problem().initial),
+        convert_all<S>(x.signal(query.signal).values), convert_all<S>(query.argument)}));
+  });
+}
 
 }  // namespace unichain

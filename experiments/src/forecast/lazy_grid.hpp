@@ -38,16 +38,17 @@ class LazyGrid {
         order[place] = order[place - 1];
       order[place] = i;
     }
-    out.clear();
+    std::ranges::fill(out, 0);
     double rest = 1;
     for (std::size_t corner = 0; corner <= size; ++corner) {
       const double next = corner < size ? fraction[order[corner]] : 0;
       // A point on a face of the box must not ask for a node outside it.
       if (rest - next > kNegligibleWeight) {
         Recent& recent = recent_[corner];
-        if (recent.values == nullptr || recent.index != index) recent = {index, &node(index)};
+        if (recent.values == nullptr || !is_same(recent.index, index))
+          recent = {index, &node(index)};
         const std::vector<double>& values = *recent.values;
-        out.resize(values.size());
+        if (out.size() != values.size()) out.resize(values.size());
         for (std::size_t k = 0; k < values.size(); ++k) out[k] += (rest - next) * values[k];
         rest = next;
       }
@@ -69,6 +70,14 @@ class LazyGrid {
     const std::vector<double>* values = nullptr;
   };
   static constexpr double kNegligibleWeight = 1e-13;
+
+  /// Entry by entry: the array's own comparison calls memcmp, which stalls on entries just written.
+  bool is_same(const Index& one, const Index& other) const {
+    for (std::size_t i = 0; i < spacing_.size(); ++i) {
+      if (one[i] != other[i]) return false;
+    }
+    return true;
+  }
 
   const std::vector<double>& node(const Index& index) {
     if (const auto known = nodes_.find(index); known != nodes_.end()) return known->second;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "unichain/experiments/results.hpp"
 #include "unichain/support/json.hpp"
@@ -12,13 +13,21 @@ namespace unichain {
 
 inline constexpr std::string_view kResultsFormat = "results/1";
 
-Json cell_document(const CellResults& cell);
-CellResults cell_from_document(const Json& document);
+struct ManifestEntry {
+  CellResults cell;
+  /// A later cell gave its labels another meaning. Its runs stay, and no table shows them.
+  bool set_aside = false;
+};
 
-Json run_document(const RunResult& run);
-RunResult run_from_document(const Json& document, const CellResults& cell);
+struct Manifest {
+  std::vector<ManifestEntry> entries;
+  std::vector<Exhibit> exhibits;
+};
 
-Json exhibit_document(const Exhibit& exhibit);
-Exhibit exhibit_from_document(const Json& document);
+Json manifest_document(Manifest manifest);
+Manifest manifest_from_document(Json document);
+
+Json run_document(RunResult run);
+RunResult run_from_document(Json document, const CellResults& cell);
 
 }  // namespace unichain

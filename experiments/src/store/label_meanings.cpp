@@ -35,7 +35,7 @@ std::optional<std::string> LabelMeanings::contradiction(const CellResults& store
                : "another model";
   }
   if (const auto sole = sole_revisions_.find(stored.learner);
-      sole != sole_revisions_.end() && !is_same_revision(*sole->second, stored)) {
+      sole != sole_revisions_.end() && sole->second->revision != stored.revision) {
     return other_revision;
   }
   const auto series = series_.find({stored.model.label, stored.label});
@@ -46,7 +46,7 @@ std::optional<std::string> LabelMeanings::contradiction(const CellResults& store
   const bool is_planned = same_horizon != horizons.end();
   if (is_planned && can_reuse(same_horizon->second->record, stored)) return std::nullopt;
   if (sibling.record.learner != stored.learner) return "another learner";
-  if (!is_same_revision(sibling.record, stored)) return other_revision;
+  if (sibling.record.revision != stored.revision) return other_revision;
   if (is_planned || sibling.record.recipe != stored.recipe || !would_plan_alike(sibling, stored))
     return "other settings";
   return std::nullopt;

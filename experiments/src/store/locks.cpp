@@ -9,7 +9,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,6 +22,9 @@ constexpr std::chrono::seconds kRefreshMarker{1};
 /// Well over the time for which NFS may show an old date.
 constexpr std::chrono::minutes kAbandonedMarker{2};
 
+/// A POSIX lock belongs to the whole process, so its threads take turns first.
+std::mutex turn_to_lock;
+
 int open_lock_file(const std::filesystem::path& path) {
   return open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 }
@@ -33,8 +35,8 @@ OutputError lock_error(const std::filesystem::path& folder) {
 }
 
 /// A file system without locks answers ENOSYS, ENOLCK, EOPNOTSUPP or a code of its own.
-bool wait_for_flock(int descriptor) {
-  while (flock(descriptor, LOCK_EX) != 0) {
+bool wait_for_lock(int descriptor) {
+  while (lockf(descriptor, F_LOCK, 0) != 0) {
     if (errno != EINTR) return false;
   }
   return true;
@@ -78,11 +80,11 @@ int lock_run_byte(int descriptor, short type, const CellResults& cell, std::uint
 
 }  // namespace
 
-FolderLock::FolderLock(const std::filesystem::path& folder) {
+FolderLock::FolderLock(const std::filesystem::path& folder) : turn_(turn_to_lock) {
   make_folder(folder);
   descriptor_ = open_lock_file(folder / ".lock");
   if (descriptor_ < 0) throw lock_error(folder);
-  if (wait_for_flock(descriptor_)) return;
+  if (wait_for_lock(descriptor_)) return;
   close(descriptor_);
   marker_ = folder / ".locked";
   wait_for_marker(marker_);

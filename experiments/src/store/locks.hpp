@@ -2,13 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <mutex>
 #include <thread>
 
 #include "unichain/experiments/results.hpp"
 
 namespace unichain {
 
-/// Makes the folder, and keeps other processes from changing its shared files while it lives.
+/// Makes the folder, and keeps other threads and processes from its shared files while it lives.
 class FolderLock {
  public:
   explicit FolderLock(const std::filesystem::path& folder);
@@ -17,6 +18,7 @@ class FolderLock {
   ~FolderLock();
 
  private:
+  std::scoped_lock<std::mutex> turn_;
   int descriptor_ = -1;
   /// Where the file system has no locks, making this folder takes the lock. The thread keeps its
   /// time fresh, which tells a holder that is slow from one that was killed.

@@ -20,52 +20,25 @@
 #include "store/store.hpp"
 #include "unichain/support/files.hpp"
 #include "unichain/support/text.hpp"
-#include "unichain/support/version.hpp"
 
 namespace unichain {
 namespace {
 
-struct ManifestEntry {
-  CellResults cell;
-  /// A later cell gave its labels another meaning. Its runs stay, and no table shows them.
-  bool set_aside = false;
-};
-
-struct Manifest {
-  std::vector<ManifestEntry> entries;
-  std::vector<Exhibit> exhibits;
-};
-
 Manifest read_manifest(const std::filesystem::path& folder) {
   const std::filesystem::path path = folder / "manifest.json";
-  Manifest manifest;
-  if (!std::filesystem::exists(path)) return manifest;
+  if (!std::filesystem::exists(path)) return {};
   try {
-    const Json document = parse_json(read_text_file(path));
-    require_format(document, kResultsFormat);
-    for (const Json& cell : document.at("cells"))
-      manifest.entries.push_back({cell_from_document(cell), cell.at("set_aside")});
-    for (const Json& exhibit : document.at("exhibits"))
-      manifest.exhibits.push_back(exhibit_from_document(exhibit));
+    return manifest_from_document(parse_json(read_text_file(path)));
   } catch (const std::exception& error) {
     throw InputError(
         fmt::format("cannot use {} ({}). If it is damaged, move it away and repeat the commands "
                     "that filled the folder: the finished runs are found again",
                     path.string(), error.what()));
   }
-  return manifest;
 }
 
 void write_manifest(const std::filesystem::path& folder, const Manifest& manifest) {
-  Json document{{"format", kResultsFormat},
-                {"version", version()},
-                {"cells", Json::array()},
-                {"exhibits", Json::array()}};
-  for (const ManifestEntry& entry : manifest.entries)
-    document["cells"].emplace_back(cell_document(entry.cell))["set_aside"] = entry.set_aside;
-  for (const Exhibit& exhibit : manifest.exhibits)
-    document["exhibits"].push_back(exhibit_document(exhibit));
-  write_text_file(folder / "manifest.json", dump_json(document, 1) + '\n');
+  write_text_file(folder / "manifest.json", dump_json(manifest_document(manifest), 1) + '\n');
 }
 
 std::vector<CellResults> cells_in(const Manifest& manifest, std::span<const PlannedCell> plan) {
@@ -178,6 +151,13 @@ Registration register_cells(const std::filesystem::path& folder,
   return {std::move(cells), {warnings.begin(), warnings.end()}};
 }
 
+std::string unused_slug(std::string_view text, std::set<std::string>& taken) {
+  const std::string stem = slug(text);
+  std::string name = stem;
+  for (int copy = 2; !taken.insert(name).second; ++copy) name = fmt::format("{}-{}", stem, copy);
+  return name;
+}
+
 void store_exhibit(const std::filesystem::path& folder, const Exhibit& exhibit) {
   const FolderLock lock(folder);
   Manifest manifest = read_manifest(folder);
@@ -186,12 +166,12 @@ void store_exhibit(const std::filesystem::path& folder, const Exhibit& exhibit) 
   *place = {};
   std::set<std::string> taken;
   for (const Exhibit& other : manifest.exhibits) {
-    for (const TextTable& table : other.tables) taken.insert(table.id);
+    for (const DataTable& table : other.tables) taken.insert(table.id);
   }
   *place = exhibit;
-  for (TextTable& table : place->tables) {
+  for (DataTable& table : place->tables) {
     table.id = unused_slug(table.id, taken);
-    write_text_file(folder / (table.id + ".csv"), csv_text(table));
+    write_text_file(folder / (table.id + ".csv"), to_csv(table));
   }
   write_manifest(folder, manifest);
 }

@@ -6,8 +6,9 @@
 #include <fmt/format.h>
 
 #include "unichain/support/errors.hpp"
-#include "unichain/support/json.hpp"
+#include "unichain/support/json_node.hpp"
 #include "unichain/support/text.hpp"
+#include "unichain/support/tree.hpp"
 
 namespace unichain {
 namespace {
@@ -28,10 +29,10 @@ std::vector<std::string> axis_names(const Model& model) {
   return names;
 }
 
-std::vector<std::string> texts_of(const Json& document, const std::string& key) {
+std::vector<std::string> texts_of(const JsonNode& list) {
   std::vector<std::string> texts;
-  for (const Json& item : json_list(require_key(document, "the file", key), key))
-    texts.push_back(json_text(item, key));
+  for (const Json& item : json_list(list.json, list.place))
+    texts.push_back(json_text(item, list.place));
   return texts;
 }
 
@@ -57,25 +58,23 @@ PolicyPicture picture_of(const Model& model, const Policy& policy, std::vector<d
 }
 
 std::string policy_picture_text(const PolicyPicture& picture) {
-  return dump_json({{"format", "policy/1"},
-                    {"policy", picture.policy},
-                    {"actions", picture.actions},
-                    {"axes", picture.axes},
-                    {"coordinates", picture.coordinates},
-                    {"occupancy", picture.occupancy}}) +
+  return to_json(Record{{"format", "policy/1"},
+                        {"policy", picture.policy},
+                        {"actions", picture.actions},
+                        {"axes", picture.axes},
+                        {"coordinates", picture.coordinates},
+                        {"occupancy", picture.occupancy}}) +
          '\n';
 }
 
 PolicyPicture read_policy_picture(const std::filesystem::path& path) {
   const Json document = read_json_file(path);
   return naming_place(path.string(), [&] {
-    const auto entry = [&](const std::string& key) -> const Json& {
-      return require_key(document, "the file", key);
-    };
-    PolicyPicture picture{json_table(entry("policy"), "policy"), texts_of(document, "actions"),
-                          texts_of(document, "axes"),
-                          json_table(entry("coordinates"), "coordinates"),
-                          json_reals(entry("occupancy"), "occupancy")};
+    const JsonNode file{document};
+    PolicyPicture picture{json_table(file.at("policy").json, "policy"),
+                          texts_of(file.at("actions")), texts_of(file.at("axes")),
+                          json_table(file.at("coordinates").json, "coordinates"),
+                          json_reals(file.at("occupancy").json, "occupancy")};
     const std::size_t states = picture.policy.size();
     bool is_sound = states > 0 && !picture.axes.empty() && picture.coordinates.size() == states &&
                     (picture.occupancy.empty() ||

@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -24,10 +25,10 @@ void RunFiles::store(const RunResult& run) const {
   const auto store_policy = [&](std::string_view kind, const Table& policy,
                                 const std::optional<KeptPolicy>& learned) {
     if (policy.empty() && !learned) return;
-    Json document{{"format", "policy/1"}, {"policy", policy.empty() ? Json() : Json(policy)}};
-    if (learned) document.update(kept_policy_json(learned));
+    Record document{{"format", "policy/1"}, {"policy", policy.empty() ? Datum() : policy}};
+    if (learned) document += kept_policy_fields(learned);
     make_folder(folder_ / "policies");
-    write_text_file(folder_ / policy_name(kind), dump_json(document) + '\n');
+    write_text_file(folder_ / policy_name(kind), to_json(document) + '\n');
   };
   store_policy("last", run.last_policy, run.learned);
   store_policy("averaged", run.averaged_policy, std::nullopt);
@@ -37,19 +38,19 @@ void RunFiles::store(const RunResult& run) const {
 void RunFiles::store_failure(const std::string& cause) const {
   write_text_file(
       run_path(),
-      dump_json({{"format", kResultsFormat}, {"seed", seed_}, {"failure", cause}}) + '\n');
+      to_json(Record{{"format", kResultsFormat}, {"seed", seed_}, {"failure", cause}}) + '\n');
 }
 
 void RunFiles::load_into(CellResults& cell) const {
   if (!std::filesystem::exists(run_path())) return;
   try {
-    const Json document = parse_json(read_text_file(run_path()));
+    Json document = parse_json(read_text_file(run_path()));
     require_format(document, kResultsFormat);
     if (document.at("seed") != seed_) throw InputError("it holds another seed");
     if (document.contains("failure")) {
       cell.failures.push_back({seed_, document.at("failure")});
     } else {
-      cell.runs.push_back(run_from_document(document, cell));
+      cell.runs.push_back(run_from_document(std::move(document), cell));
     }
   } catch (const std::exception& error) {
     throw InputError(fmt::format("{} is damaged ({})", run_path().string(), error.what()));

@@ -102,76 +102,54 @@ void add_run_tables(const std::filesystem::path& folder, const Results& results,
   texts["failures"] = failures.take();
 }
 
-/// Adds one row for each statistic, after the same leading cells.
-struct StatisticRows {
-  TidyFile& file;
-  const CellResults& cell;
-  std::vector<std::string> lead;
-
-  void add(const std::string& statistic, const std::optional<Estimate>& estimate,
-           const std::string& constraint = "") const {
-    if (!estimate) return;
+/// One row for each estimate of the record, after the same leading cells.
+void add_estimates(TidyFile& file, const CellResults& cell, const std::vector<std::string>& lead,
+                   const Record& record) {
+  const auto add = [&](const std::string& key, const std::string& constraint, const Datum& value) {
+    const auto* const mean = value.as<Estimate>();
+    if (mean == nullptr) return;
     std::vector<std::string> row = lead;
-    row.insert(row.end(), {statistic, constraint, number_cell(estimate->value),
-                           number_cell(estimate->low), number_cell(estimate->high)});
+    row.insert(row.end(), {key, constraint, number_cell(mean->value), number_cell(mean->low),
+                           number_cell(mean->high)});
     file.add(row);
+  };
+  file.begin(cell);
+  for (const Field& field : record) {
+    add(field.key, "", field.value);
+    const auto* const list = field.value.as<Datum::List>();
+    for (std::size_t k = 0; list != nullptr && k < list->size(); ++k)
+      add(field.key, cell.model.signals[k + 1].name, (*list)[k]);
+    const auto* const quantiles = field.value.as<std::vector<double>>();
+    for (std::size_t i = 0; quantiles != nullptr && i < quantiles->size(); ++i) {
+      add(fmt::format("regret_q{:02.0f}", 100 * kSummaryQuantiles.at(i)), "",
+          Estimate{(*quantiles)[i]});
+    }
   }
+}
 
-  template <class Estimates>
-  void add_by_constraint(const std::string& statistic, const Estimates& estimates) const {
-    for (std::size_t k = 0; k < estimates.size(); ++k)
-      add(statistic, estimates[k], cell.model.signals[k + 1].name);
-  }
-
-  void add_exponents(const Exponents& exponents) const {
-    add("exponent", exponents.excess);
-    add("regret_exponent", exponents.regret);
-    add_by_constraint("violation_exponent", exponents.violation);
-    add("peak_exponent", exponents.peak);
-    if (exponents.regret ||
-        std::ranges::any_of(exponents.violation, [](const auto& one) { return one.has_value(); }))
-      add("noise_free", Estimate{exponents.noise_free ? 1.0 : 0.0});
-  }
-
-  template <class Means>
-  void add_means(const Means& means) const {
-    file.begin(cell);
-    add("reward", means.reward);
-    add("regret", means.regret);
-    add_by_constraint("violation", means.violation);
-  }
-};
+/// `noise_free` is 1 or 0, where there is an exponent that it speaks of.
+Record exponent_estimates(const Exponents& exponents) {
+  Record record = record_of(exponents);
+  if (exponents.regret ||
+      std::ranges::any_of(exponents.violation, [](const auto& one) { return one.has_value(); }))
+    record.push_back({"noise_free", Estimate{exponents.noise_free ? 1.0 : 0.0}});
+  return record;
+}
 
 void add_statistics(const Results& results, TidyTexts& texts) {
   TidyFile summaries("seeds,statistic,constraint,value,low,high");
   for (const CellGroup& horizons : group_by_learner(cells_with_runs(results))) {
     for (const CellResults* cell : horizons) {
-      const CellSummary summary = summarise(*cell);
-      const StatisticRows rows{summaries, *cell, {std::to_string(cell->runs.size())}};
-      rows.add_means(summary);
-      for (std::size_t i = 0; i < summary.regret_quantiles.size(); ++i) {
-        rows.add(fmt::format("regret_q{:02.0f}", 100 * kSummaryQuantiles.at(i)),
-                 Estimate{summary.regret_quantiles[i]});
-      }
-      rows.add("excess", summary.excess);
-      rows.add("scaled_excess", summary.scaled_excess);
-      rows.add("epsilon_app", summary.epsilon_app);
-      rows.add("epsilon_bias", summary.epsilon_bias);
-      rows.add("clipped_violation", Estimate{summary.clipped_violation});
-      rows.add("feasible_share", Estimate{summary.feasible_share});
-      rows.add("pseudo_regret", summary.pseudo_regret);
-      rows.add_by_constraint("pseudo_violation", summary.pseudo_violation);
-      rows.add("peak", summary.peak);
-      if (cell == horizons.back()) rows.add_exponents(exponents_of(horizons));
+      Record summary = summary_of(*cell);
+      if (cell == horizons.back()) summary += exponent_estimates(exponents_of(horizons));
+      add_estimates(summaries, *cell, {std::to_string(cell->runs.size())}, summary);
     }
   }
   texts["summary"] = summaries.take();
 
   TidyFile differences("baseline,seeds,statistic,constraint,value,low,high");
-  for (const PairedDifference& pair : paired_differences(cells_with_runs(results))) {
-    StatisticRows{differences, *pair.learner, {pair.baseline->label, std::to_string(pair.seeds)}}
-        .add_means(pair);
-  }
+  for (const auto& [learner, baseline, seeds, means] : paired_differences(cells_with_runs(results)))
+    add_estimates(differences, *learner, {baseline->label, std::to_string(seeds)}, means);
   texts["differences"] = differences.take();
 }
 

@@ -4,12 +4,11 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prism/guard_table.hpp"
 #include "prism/state_set.hpp"
 #include "unichain/model/model_builder.hpp"
-#include "unichain/model/rational.hpp"
 #include "unichain/support/errors.hpp"
 
 namespace unichain::prism {
@@ -66,7 +65,7 @@ class Moves {
     next_.assign(states_.packed(state).begin(), states_.packed(state).end());
     if constexpr (std::is_same_v<Weight, Number>) {
       fractions_.clear();
-      for (const double value : values_) fractions_.push_back(number_of(Rational(value)));
+      for (const double value : values_) fractions_.push_back(whole_number(value));
     }
     moves_.clear();
     branches_.clear();

@@ -36,7 +36,7 @@ struct Module {
 class Compiler {
  public:
   explicit Compiler(std::string_view text) : statements_(parse_prism_file(text)) {
-    program_.expressions = std::make_unique<Expressions>(
+    program_.expressions = std::make_unique<ExactExpressions>(
         *program_.definitions, [slots = slots_](const std::string& name) {
           return slots->contains(name) ? std::optional(slots->at(name)) : std::nullopt;
         });
@@ -113,7 +113,7 @@ class Compiler {
         const Definitions alone{
             {name,
              {program_.definitions->at(name).kind, parse_prism_expression(lower_case(text))}}};
-        Expressions check(alone, [](const std::string&) { return std::nullopt; });
+        ExactExpressions check(alone, [](const std::string&) { return std::nullopt; });
         const Expression word{Expression::Kind::name, name};
         alone.at(name).kind == Definition::Kind::truth ? check.truth(word) : check.number(word);
         program_.definitions->at(name) = alone.at(name);

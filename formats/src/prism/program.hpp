@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "expressions.hpp"
+#include "exact_expressions.hpp"
 #include "unichain/support/settings.hpp"
 
 namespace unichain::prism {
@@ -61,7 +61,7 @@ struct Program {
   bool has_rates = false;
   bool has_choices = true;
   std::shared_ptr<Definitions> definitions = std::make_shared<Definitions>();
-  std::unique_ptr<Expressions> expressions;
+  std::unique_ptr<ExactExpressions> expressions;
   std::vector<Variable> variables;
   std::vector<CommandGroup> groups;
   std::vector<RewardStructure> rewards;

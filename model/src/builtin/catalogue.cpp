@@ -1,6 +1,6 @@
 #include "unichain/model/catalogue.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "builtin/families.hpp"
 
@@ -43,7 +43,7 @@ NamedSpec parse_named_spec(std::string_view spec) {
   NamedSpec named{std::string(spec.substr(0, colon)), {}};
   if (colon != std::string_view::npos) {
     named.parameters = naming_place(
-        named.name, [&] { return parse_assignments(split(spec.substr(colon + 1), ',')); });
+        named.name, [&] { return parse_assignments(split_formulas(spec.substr(colon + 1))); });
   }
   return named;
 }

@@ -7,11 +7,11 @@
 #include <fmt/format.h>
 
 #include "text/escape.hpp"
-#include "unichain/experiments/exhibits.hpp"
 #include "unichain/support/errors.hpp"
 #include "unichain/support/files.hpp"
 #include "unichain/support/process.hpp"
 #include "unichain/support/text.hpp"
+#include "unichain/support/tree.hpp"
 
 namespace unichain {
 namespace {
@@ -42,7 +42,8 @@ void set_page_width(const std::filesystem::path& path, double points) {
 }  // namespace
 
 std::string figure_csv(const Figure& figure) {
-  TextTable table{.header = {"row", "column", "series", "x", "y", "low", "high", "value"}};
+  std::vector<std::vector<std::string>> rows{
+      {"row", "column", "series", "x", "y", "low", "high", "value"}};
   bool has_values = false;
   for (std::size_t row = 0; row < figure.rows.size(); ++row) {
     for (std::size_t column = 0; column < figure.rows[row].size(); ++column) {
@@ -51,22 +52,21 @@ std::string figure_csv(const Figure& figure) {
         has_values |= !series.values.empty();
         for (std::size_t i = 0; i < series.points.size(); ++i) {
           const Chart::Point& point = series.points[i];
-          table.rows.push_back({std::to_string(row + 1), std::to_string(column + 1), series.name,
-                                axis_cell(panel.x, point.x), axis_cell(panel.y, point.y),
-                                number_cell(point.low), number_cell(point.high),
-                                series.values.empty() ? "" : number_cell(series.values[i])});
+          rows.push_back({std::to_string(row + 1), std::to_string(column + 1), series.name,
+                          axis_cell(panel.x, point.x), axis_cell(panel.y, point.y),
+                          number_cell(point.low), number_cell(point.high),
+                          series.values.empty() ? "" : number_cell(series.values[i])});
         }
       }
     }
   }
   const bool is_single = figure.rows.size() == 1 && figure.rows[0].size() == 1;
   if (is_single) {
-    table.header[3] = figure.rows[0][0].x.label.plain();
-    table.header[4] = figure.rows[0][0].y.label.plain();
+    rows[0][3] = figure.rows[0][0].x.label.plain();
+    rows[0][4] = figure.rows[0][0].y.label.plain();
   }
   std::string text;
-  table.rows.insert(table.rows.begin(), table.header);
-  for (const std::vector<std::string>& cells : table.rows)
+  for (const std::vector<std::string>& cells : rows)
     append_csv_row({cells.begin() + (is_single ? 2 : 0), cells.end() - (has_values ? 0 : 1)}, text);
   return text;
 }
@@ -106,7 +106,14 @@ void draw_figure(const Figure& figure, const House& house, OwnFiles& files) {
     return;
   write_text_file(folder / (figure.name + ".csv"), figure_csv(figure), Durability::buffered);
   for (const SizedFigure& form : forms) files.forget(latex_of(form));
-  const ProgramResult result = run_program({"gnuplot", "--default-settings", script}, folder);
+  // Cairo 1.18 otherwise compresses the entry that set_page_width() mends.
+  const ProgramResult result = run_program(
+      {"/usr/bin/env", "CAIRO_DEBUG_PDF=1", "gnuplot", "--default-settings", script}, folder);
+  if (!result.has_started()) {
+    throw OutputError(
+        "drawing needs gnuplot on PATH. Get it with `conda install -c conda-forge gnuplot` or "
+        "`sudo apt install gnuplot-nox`");
+  }
   if (result.status != 0) {
     throw OutputError(fmt::format("gnuplot failed on {} with status {}: {}",
                                   (folder / script).string(), result.status, trim(result.err)));

@@ -4,13 +4,16 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
+#include <fstream>
 #include <numbers>
 #include <numeric>
 #include <tuple>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
+#ifdef UNICHAIN_HAS_GNUPLOT_IOSTREAM
 #include <gnuplot-iostream.h>
+#endif
 
 #include "text/escape.hpp"
 #include "unichain/support/errors.hpp"
@@ -298,16 +301,25 @@ class ScriptWriter {
 
 void write_script(const Figure& figure, const std::vector<SizedFigure>& forms, const House& house,
                   const std::filesystem::path& path) {
+#ifdef UNICHAIN_HAS_GNUPLOT_IOSTREAM
   std::FILE* const file = std::fopen(path.c_str(), "we");
   if (file == nullptr) throw OutputError("cannot write " + path.string());
   // The stream closes the file.
   gnuplotio::Gnuplot script(file);
+  const auto send = [&](const DataRows& rows) { script.send1d(rows); };
+#else
+  std::ofstream script(path);
+  const auto send = [&](const DataRows& rows) {
+    for (const auto& [a, b, c, d] : rows) script << fmt::format("{} {} {} {}\n", a, b, c, d);
+    script << "e\n";
+  };
+#endif
   script << "# Run `gnuplot " << figure.name << ".gp` in this folder to draw it again.\n"
          << kPrelude;
   const ScriptWriter writer(figure, house);
   for (std::size_t i = 0; i < writer.all_series().size(); ++i) {
     script << "$s" << i << " << e\n";
-    script.send1d(rows_of(*writer.all_series()[i]));
+    send(rows_of(*writer.all_series()[i]));
   }
   for (const SizedFigure& form : forms) script << writer.commands(form);
   if (!script.flush()) throw OutputError("cannot write " + path.string());

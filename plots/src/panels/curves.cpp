@@ -25,7 +25,7 @@ Points mean_curve(const CellResults& cell, bool per_step,
     for (std::size_t run = 0; run < samples.size(); ++run)
       samples[run] = value(cell.runs[run].curve[i]);
     const auto step = static_cast<double>(cell.runs.front().curve[i].step);
-    points.push_back(point_of(step, mean_of(samples), per_step ? step : 1));
+    points.push_back(point_of(step, mean_of(samples).divided_by(per_step ? step : 1)));
   }
   return points;
 }

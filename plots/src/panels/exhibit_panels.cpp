@@ -44,28 +44,26 @@ std::vector<const Chart*> charts_for(const PanelRequest& request, const Stored& 
                                  request.show,
                                  request.show == "frontier" ? "solve --frontier" : request.show));
   }
-  const auto keep = [&](std::string Topic::*field, std::string_view kind,
-                        const std::optional<std::string>& wanted) {
-    std::vector<std::string> known;
-    for (const Chart* chart : charts) add_once(known, topic_of(*chart).*field);
-    // A check's id stands for its first figure.
-    const auto first = std::ranges::find_if(known, [&](const std::string& name) {
-      return !wanted || name == *wanted ||
-             (request.show == "check" && name.starts_with(slug(*wanted) + "-"));
-    });
-    if (first == known.end()) throw InputError(unknown_name_message(kind, wanted.value(), known));
-    if (!wanted && known.size() > 1 && (kind == "model" || kind == "constraint"))
-      throw InputError(fmt::format("it needs one \"{}\"; choose from {}", kind, join(known)));
-    std::erase_if(charts, [&](const Chart* chart) { return topic_of(*chart).*field != *first; });
+  const auto known = [&](std::string Topic::*field) {
+    std::vector<std::string> names;
+    for (const Chart* chart : charts) add_once(names, topic_of(*chart).*field);
+    return names;
   };
-  const std::vector<Named>& models = request.selection.models;
+  const auto keep = [&](std::string Topic::*field, const std::string& name) {
+    std::erase_if(charts, [&](const Chart* chart) { return topic_of(*chart).*field != name; });
+  };
   if (request.show != "check")
-    keep(&Topic::model, "model",
-         models.size() == 1 ? std::optional(models[0].label) : std::nullopt);
-  if (request.show == "frontier")
-    keep(&Topic::which, "constraint", request.selection.constraint);
-  else
-    keep(&Topic::which, request.show, request.which);
+    keep(&Topic::model, one_among("model", request.selection.sole_model(), known(&Topic::model)));
+  const std::vector<std::string> names = known(&Topic::which);
+  std::string which = request.which.value_or(names[0]);
+  // A check's id stands for its first figure.
+  const auto first = std::ranges::find_if(names, [&](const std::string& name) {
+    return name == which || name.starts_with(slug(which) + "-");
+  });
+  if (request.show == "check" && first != names.end()) which = *first;
+  keep(&Topic::which, request.show == "frontier"
+                          ? one_among("constraint", request.selection.constraint, names)
+                          : one_among(request.show, which, names));
   return charts;
 }
 
@@ -79,18 +77,17 @@ void add_learners(const PanelRequest& request, const Topic& topic, const Stored&
   selection.models = {{topic.model}};
   const CellGroup cells = at_longest_horizon(select_cells(stored.cells, selection));
   for (const CellResults* cell : cells) {
-    const CellSummary summary = summarise(*cell);
-    const auto steps = static_cast<double>(cell->steps);
     const std::vector<SignalInfo>& signals = cell->model.signals;
     const auto signal =
         std::ranges::find(signals.begin() + 1, signals.end(), topic.which, &SignalInfo::name);
     if (signal == signals.end()) continue;
-    const double violation = summary.violation[signal - signals.begin() - 1].value;
-    panel.series.push_back(
-        {cell->label,
-         shown_name(selection.learners, cell->label),
-         Chart::Mark::points,
-         {point_of(constraint_value(*signal, violation / steps), summary.reward, steps)}});
+    const double violation =
+        measured("violation", *cell, signal - signals.begin() - 1, true).value().value;
+    panel.series.push_back({cell->label,
+                            shown_name(selection.learners, cell->label),
+                            Chart::Mark::points,
+                            {point_of(constraint_value(*signal, violation),
+                                      measured("reward", *cell, 0, true).value())}});
   }
   panel.caption = panel.caption + " A learner's point is its mean over runs of " +
                   horizon_label(cells.front()->steps) + ".";

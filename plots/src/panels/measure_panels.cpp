@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "measures.hpp"
 #include "panels/panels.hpp"
 #include "unichain/support/text.hpp"
 
@@ -85,15 +84,15 @@ std::optional<Estimate> estimate_for(const Measure& measure, const CellResults& 
   const bool per_step = request.per_step.value_or(request.against.value_or("T") != "T");
   const std::size_t count = cell.model.signals.size() - 1;
   if (measure.is_by_constraint && request.selection.constraint)
-    return measured(measure, cell, constraint_index(cell.model, *request.selection.constraint),
+    return measured(measure.key, cell, constraint_index(cell.model, *request.selection.constraint),
                     per_step);
-  if (!measure.is_by_constraint || count == 1) return measured(measure, cell, 0, per_step);
+  if (!measure.is_by_constraint || count == 1) return measured(measure.key, cell, 0, per_step);
   std::optional<Estimate> worst;
   for (std::size_t k = 0; k < count; ++k) {
-    const std::optional<Estimate> own = measured(measure, cell, k, per_step);
+    const std::optional<Estimate> own = measured(measure.key, cell, k, per_step);
     if (!own) continue;
-    const Chart::Point scaled = point_of(0, *own, std::abs(cell.model.signals[k + 1].map.scale));
-    if (!worst || scaled.y > worst->value) worst = Estimate{scaled.y, scaled.low, scaled.high};
+    const Estimate scaled = own->divided_by(std::abs(cell.model.signals[k + 1].map.scale));
+    if (!worst || scaled.value > worst->value) worst = scaled;
   }
   return worst;
 }
@@ -143,13 +142,13 @@ Panel measure_panel(const PanelRequest& request, const Stored& stored) {
   CellGroup records = cells_of_one_model(across_models, renamed);
   if (against != "T") records = at_longest_horizon(records);
 
-  Panel panel{
-      .title = shown_name(request.selection.models, records.front()->model.label),
-      .y = {heading_of(measure, request.per_step.value_or(against != "T")),
-            measure.is_sum && request.show != "reward" ? PanelAxis::Scale::logarithmic
-                                                       : PanelAxis::Scale::linear},
-      .caption = measure.name + ": each point is the mean of runs of its own, with a 95% interval.",
-      .legend_heading = "In brackets: the fitted exponent"};
+  Panel panel{.title = shown_name(request.selection.models, records.front()->model.label),
+              .y = {heading_of(measure, request.per_step.value_or(against != "T")),
+                    measure.is_sum && request.show != "reward" ? PanelAxis::Scale::logarithmic
+                                                               : PanelAxis::Scale::linear},
+              .caption = typeset(measure.name) +
+                         ": each point is the mean of runs of its own, with a 95% interval.",
+              .legend_heading = "In brackets: the fitted exponent"};
   if (against != "T")
     panel.title = panel.title + (is_constant ? "" : ", ") + horizon_label(records.front()->steps);
   for (const CellGroup& line : group_cells(records, &CellResults::label)) {

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "measures.hpp"
 #include "unichain/support/text.hpp"
 
 namespace unichain {
@@ -114,18 +113,11 @@ void drop_empty_series(Panel& panel) {
 
 }  // namespace
 
-Chart::Point point_of(double x, const Estimate& y, double divisor) {
-  const auto divided = [&](std::optional<double> end) {
-    return end ? std::optional(*end / divisor) : end;
-  };
-  return {x, y.value / divisor, divided(y.low), divided(y.high)};
-}
-
 CellGroup cells_of_one_model(const PanelRequest& request, const Stored& stored) {
   CellGroup cells = select_cells(stored.cells, request.selection);
   std::vector<std::string> models;
   for (const CellResults* cell : cells) add_once(models, cell->model.label);
-  if (models.size() > 1) throw InputError("it needs one \"model\"; choose from " + join(models));
+  one_among("model", std::nullopt, models);
   return cells;
 }
 

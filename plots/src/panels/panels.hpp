@@ -35,6 +35,6 @@ Panel policy_panel(const PanelRequest& request, const Stored& stored);
 
 /// The selection's cells, which must be those of one model.
 CellGroup cells_of_one_model(const PanelRequest& request, const Stored& stored);
-Chart::Point point_of(double x, const Estimate& y, double divisor = 1);
+inline Chart::Point point_of(double x, const Estimate& y) { return {x, y.value, y.low, y.high}; }
 
 }  // namespace unichain

@@ -55,16 +55,11 @@ const StoredPolicy& chosen_policy(const PanelRequest& request, const Stored& sto
   }
   if (models.empty())
     throw InputError("the folder has no policy; store one with the --out of solve");
-  if (request.selection.models.size() != 1 && models.size() > 1)
-    throw InputError("it needs one \"model\"; choose from " + join(models));
-  const std::string model =
-      request.selection.models.empty() ? models[0] : request.selection.models[0].label;
-  require_among("solved model", model, models);
+  const std::string model = one_among("model", request.selection.sole_model(), models);
   std::erase_if(policies, [&](const StoredPolicy* policy) { return policy->model != model; });
   std::vector<std::string> names;
   for (const StoredPolicy* policy : policies) add_once(names, policy->name);
-  const std::string name = request.which.value_or(names[0]);
-  require_among("policy", name, names);
+  const std::string name = one_among("policy", request.which.value_or(names[0]), names);
   return **std::ranges::find(policies.rbegin(), policies.rend(), name, &StoredPolicy::name);
 }
 

@@ -67,12 +67,6 @@ TableEntry entry_with_spread(double value, double half, const NumberFormat& form
   return entry_of(fixed(value), sign + fixed(half).label());
 }
 
-bool is_symmetric(const std::optional<Estimate>& number) {
-  if (!number || !number->low || !number->high) return true;
-  const double half = (*number->high - *number->low) / 2;
-  return std::abs(*number->high - half - number->value) <= 1e-9 * (half + std::abs(number->value));
-}
-
 TableEntry entry_for(const Estimate& number, bool has_sign, const NumberFormat& format) {
   const double unit = std::pow(10, format.exponent);
   const Digits digits = digits_of(number.value / unit, format);
@@ -84,9 +78,10 @@ TableEntry entry_for(const Estimate& number, bool has_sign, const NumberFormat& 
                               digits_of(*number.high / unit, format).label() + "]");
 }
 
-/// Reads "x", "x ± h" and "x [a, b]".
-std::optional<Estimate> estimate_in(const std::string& cell) {
-  const std::vector<std::string> words = split(cell, ' ');
+/// A folder stores each cell as text: "x", "x ± h" or "x [a, b]".
+std::optional<Estimate> estimate_in(const Datum& cell) {
+  if (const auto* estimate = cell.as<Estimate>()) return *estimate;
+  const std::vector<std::string> words = split(cell_text(cell), ' ');
   const std::optional<double> value = words.empty() ? std::nullopt : parse_real(words[0]);
   if (!value) return std::nullopt;
   if (words.size() == 1) return Estimate{*value};
@@ -98,26 +93,26 @@ std::optional<Estimate> estimate_in(const std::string& cell) {
   return low && high ? std::optional(Estimate{*value, low, high}) : std::nullopt;
 }
 
-TableColumn column_of(const TextTable& table, std::size_t index) {
+TableColumn column_of(const std::string& heading, const Datum::List& cells) {
   // A name may look like a number.
   static const std::set<std::string> kNames{"model",  "learner", "baseline", "worst on",
                                             "signal", "id",      "name"};
-  const std::string& heading = table.header[index];
   std::vector<std::optional<Estimate>> numbers;
   bool is_numeric = !kNames.contains(heading);
-  for (const std::vector<std::string>& row : table.rows) {
-    numbers.push_back(estimate_in(row[index]));
-    is_numeric &= numbers.back() || row[index].empty() || row[index] == "none";
+  int digits = 6;
+  for (const Datum& cell : cells) {
+    numbers.push_back(estimate_in(cell));
+    is_numeric &= numbers.back() || cell_text(cell).empty() || cell_text(cell) == "none";
+    if (cell.as<Estimate>() != nullptr) digits = 3;
   }
   TableColumn column{.entries = std::vector<TableEntry>(numbers.size())};
-  // A number with an interval has been rounded already.
   const bool has_intervals =
       std::ranges::any_of(numbers, [](const auto& number) { return number && number->low; });
   if (is_numeric)
-    column =
-        number_column(numbers, {has_intervals ? 2 : 6, has_intervals, common_exponent(numbers)});
+    column = number_column(numbers,
+                           {has_intervals ? 2 : digits, has_intervals, common_exponent(numbers)});
   for (std::size_t row = 0; row < numbers.size(); ++row) {
-    if (!is_numeric || !numbers[row]) column.entries[row].head = table.rows[row][index];
+    if (!is_numeric || !numbers[row]) column.entries[row].head = cell_text(cells[row]);
   }
   // After " of " comes a constraint's name.
   const std::size_t name = std::min(heading.find(" of "), heading.size());
@@ -145,7 +140,8 @@ int common_exponent(std::span<const std::optional<Estimate>> numbers) {
 TableColumn number_column(std::span<const std::optional<Estimate>> numbers,
                           const NumberFormat& format) {
   TableColumn column{.is_numeric = true};
-  const bool has_sign = std::ranges::all_of(numbers, is_symmetric);
+  const bool has_sign = std::ranges::all_of(
+      numbers, [](const auto& number) { return !number || number->is_symmetric(); });
   if (format.exponent != 0)
     column.unit = Label::of_latex(fmt::format("$({{\\times}}10^{{{}}})$", format.exponent));
   for (const std::optional<Estimate>& number : numbers)
@@ -153,15 +149,15 @@ TableColumn number_column(std::span<const std::optional<Estimate>> numbers,
   return column;
 }
 
-TableBlock block_of(const TextTable& table) {
+TableBlock block_of(const DataTable& table) {
   TableBlock block;
-  for (std::size_t index = 0; index < table.header.size(); ++index) {
-    const std::string& heading = table.header[index];
+  for (const auto& [heading, cells] : filled_columns_of(table)) {
+    const std::size_t index = block.columns.size();
     if (index == block.key_columns &&
         (heading == "learner" || heading == "T" || heading == "baseline" || heading == "form" ||
          heading == "model"))
       ++block.key_columns;
-    block.columns.push_back(column_of(table, index));
+    block.columns.push_back(column_of(heading, cells));
     // A note tells rows apart, so every part of a folded table needs it.
     if (heading == "note" && index >= block.key_columns)
       std::rotate(block.columns.begin() + block.key_columns++, block.columns.end() - 1,
@@ -170,7 +166,7 @@ TableBlock block_of(const TextTable& table) {
   return block;
 }
 
-PaperTable paper_table(const TextTable& table) {
+PaperTable paper_table(const DataTable& table) {
   return {table.id, table.title, typeset(table.caption), {block_of(table)}};
 }
 

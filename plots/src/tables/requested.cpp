@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "measures.hpp"
 #include "tables/table.hpp"
 #include "unichain/support/text.hpp"
 
@@ -109,7 +108,7 @@ class TableMaker {
     std::vector<bool> bold(learners_.size());
     const std::vector<bool> best = best_and_tied(measure, cells, k);
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      numbers[row_of(*cells[i])] = measured(measure, *cells[i], k, request_.per_step);
+      numbers[row_of(*cells[i])] = measured(measure.key, *cells[i], k, request_.per_step);
       bold[row_of(*cells[i])] = best[i];
     }
     add_column(std::move(numbers), bold, group, heading);

@@ -61,9 +61,9 @@ int common_exponent(std::span<const std::optional<Estimate>> numbers);
 TableColumn number_column(std::span<const std::optional<Estimate>> numbers,
                           const NumberFormat& format);
 
-/// Finds the columns of numbers among the text.
-TableBlock block_of(const TextTable& table);
-PaperTable paper_table(const TextTable& table);
+/// Its filled columns, set for print.
+TableBlock block_of(const DataTable& table);
+PaperTable paper_table(const DataTable& table);
 
 /// Throws InputError, naming the request's place, when the results lack what it asks for.
 PaperTable make_table(const TableRequest& request, const CellGroup& cells);

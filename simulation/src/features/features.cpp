@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "features/geometric.hpp"
 #include "unichain/formats/formats.hpp"
@@ -86,7 +87,8 @@ std::shared_ptr<const Features> random_features(const Space& space, const Featur
   Table rows(states, std::vector<double>(dimension));
   for (std::vector<double>& row : rows) {
     for (double& value : row) value = random.normal();
-    const double norm = euclidean_norm(row);
+    // Unlike the C library's hypot, this has the same bits on every processor.
+    const double norm = std::sqrt(std::inner_product(row.begin(), row.end(), row.begin(), 0.0));
     for (double& value : row) value /= norm;
   }
   return std::make_shared<ListedFeatures>(rows, true);

@@ -72,26 +72,6 @@ void lane_softmax(std::span<double> out, const Logits& logits) {
   for (std::size_t b = kLaneCount; b < out.size(); ++b) out[b] *= scale;
 }
 
-/// logit_score() of each b, with no branch on the action taken.
-class LogitScores {
- public:
-  LogitScores(std::span<const double> probabilities, std::size_t taken)
-      : probabilities_(probabilities.data()), taken_(taken) {
-    for (std::size_t i = 0; i + 1 < probabilities.size(); ++i)
-      others_ += probabilities[i + (i >= taken ? 1 : 0)];
-  }
-
-  double operator()(std::size_t b) const {
-    const std::array scores{-probabilities_[b], others_};
-    return scores[b == taken_ ? 1 : 0];
-  }
-
- private:
-  const double* probabilities_;
-  std::size_t taken_;
-  double others_ = 0;
-};
-
 // A score is written into one of these, as outer products: for each i below `count`, the values
 // times factor(i), from the column first(i) on.
 

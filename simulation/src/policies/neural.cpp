@@ -27,11 +27,7 @@ class NeuralSoftmax final : public LaneScores<NeuralSoftmax<kHidden>> {
   // policy.
   std::vector<double> initial_parameters(Random& random) const override {
     std::vector<double> theta(parameter_count());
-    for (std::size_t i = 0; i < output_row(0); ++i) {
-      // Random::normal(), with the same bits on every processor.
-      const double radius = std::sqrt(-2 * portable::log(1 - random.uniform()));
-      theta[i] = radius * portable::cos_pi(2 * random.uniform());
-    }
+    for (std::size_t i = 0; i < output_row(0); ++i) theta[i] = random.normal();
     return theta;
   }
 

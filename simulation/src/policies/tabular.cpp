@@ -21,8 +21,9 @@ class TabularSoftmax final : public InlineScores<TabularSoftmax> {
   void add_score(std::span<const double> /*theta*/, const PolicyInput& state,
                  std::span<const double> probabilities, std::size_t position,
                  SparseRows& out) const override {
+    const LogitScores logit_scores(probabilities, position);
     for (std::size_t b = 0; b < probabilities.size(); ++b) {
-      out.add(state.choices.first + b, logit_score(probabilities, position, b));
+      out.add(state.choices.first + b, logit_scores(b));
     }
   }
 
@@ -66,8 +67,9 @@ class ReducedSoftmax final : public InlineScores<ReducedSoftmax> {
   void add_score(std::span<const double> /*theta*/, const PolicyInput& state,
                  std::span<const double> probabilities, std::size_t position,
                  SparseRows& out) const override {
+    const LogitScores logit_scores(probabilities, position);
     for (std::size_t b = 0; b + 1 < probabilities.size(); ++b) {
-      out.add(first_parameter_[state.choices.first] + b, logit_score(probabilities, position, b));
+      out.add(first_parameter_[state.choices.first] + b, logit_scores(b));
     }
   }
 

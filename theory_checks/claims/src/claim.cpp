@@ -9,7 +9,7 @@
 #include "judge/judge.hpp"
 #include "proof/prover.hpp"
 #include "unichain/language/syntax.hpp"
-#include "unichain/support/formula.hpp"
+#include "unichain/support/settings.hpp"
 
 namespace unichain {
 namespace {

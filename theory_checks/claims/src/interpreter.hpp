@@ -115,45 +115,53 @@ class Interpreter {
   Array by_entry(const Step& step) const {
     Array array = input(step, 0);
     for (std::size_t i = 0; i < array.size(); ++i) {
-      array[i] = step.inputs.size() == 1 ? of_one(step.operation, array[i])
-                                         : of_two(step.operation, array[i], input(step, 1)[i]);
+      if (step.inputs.size() == 1) {
+        array[i] = of_one(step.primitive, array[i]);
+      } else if (step.inputs.size() == 2) {
+        array[i] = of_two(step.primitive, array[i], input(step, 1)[i]);
+      } else if (array[i].status == Status::finite) {
+        // The branch that is not chosen needs no value.
+        array[i] = input(step, world_.sign(array[i].value) != 0 ? 1 : 2)[i];
+      } else {
+        array[i].status = Status::undefined;
+      }
     }
     return array;
   }
 
-  Entry of_one(Operation operation, const Entry& entry) const {
+  Entry of_one(Primitive operation, const Entry& entry) const {
     const Scalar& x = entry.value;
-    if (operation == Operation::logarithm && entry.status == Status::quotient_by_zero)
+    if (operation == Primitive::logarithm && entry.status == Status::quotient_by_zero)
       return failed(Status::singular_logarithm);
     if (entry.status != Status::finite) return entry;
-    if (operation == Operation::negate) return {-x};
-    if (operation == Operation::absolute) return {absolute(x)};
-    if (operation == Operation::exponential) return {exponential(x)};
-    if (operation == Operation::round_down) return {world_.floor(x)};
+    if (operation == Primitive::negate) return {-x};
+    if (operation == Primitive::absolute) return {absolute(x)};
+    if (operation == Primitive::exponential) return {exponential(x)};
+    if (operation == Primitive::round_down) return {world_.floor(x)};
     const int sign = world_.sign(x);
     if (sign < 0) return failed(Status::undefined);
-    if (operation == Operation::square_root) return {square_root(x)};
+    if (operation == Primitive::square_root) return {square_root(x)};
     return sign == 0 ? failed(Status::singular_logarithm) : Entry{logarithm(x)};
   }
 
-  Entry of_two(Operation operation, const Entry& left, const Entry& right) const {
+  Entry of_two(Primitive operation, const Entry& left, const Entry& right) const {
     const Scalar& a = left.value;
     const Scalar& b = right.value;
     if (const Status status = std::max(left.status, right.status); status != Status::finite) {
       const Entry& other = left.status == Status::finite ? left : right;
-      const bool cancels = operation == Operation::multiply &&
+      const bool cancels = operation == Primitive::multiply &&
                            status == Status::singular_logarithm && other.status == Status::finite &&
                            world_.is_zero(other.value);
       return cancels ? other : failed(status);
     }
-    if (operation == Operation::add) return {a + b};
-    if (operation == Operation::multiply) return {a * b};
-    if (operation == Operation::larger) return {larger(a, b)};
-    if (operation == Operation::power) return power(a, b);
-    if (operation == Operation::divide)
+    if (operation == Primitive::add) return {a + b};
+    if (operation == Primitive::multiply) return {a * b};
+    if (operation == Primitive::larger) return {larger(a, b)};
+    if (operation == Primitive::power) return power(a, b);
+    if (operation == Primitive::divide)
       return world_.is_zero(b) ? failed(Status::quotient_by_zero) : Entry{a * reciprocal(b)};
     return {
-        world_.whole(world_.sign(a + -b) == (operation == Operation::is_less ? -1 : 0) ? 1 : 0)};
+        world_.whole(world_.sign(a + -b) == (operation == Primitive::is_less ? -1 : 0) ? 1 : 0)};
   }
 
   Entry power(Scalar base, const Scalar& exponent) const {

@@ -8,6 +8,7 @@
 
 #include "unichain/engine/search.hpp"
 #include "unichain/exact/quantities.hpp"
+#include "unichain/language/functions.hpp"
 
 namespace unichain {
 
@@ -28,20 +29,8 @@ enum class Operation {
   quantity,
   /// θ of a tabular softmax.
   parameters,
-  // Entry by entry.
-  negate,
-  absolute,
-  square_root,
-  logarithm,
-  exponential,
-  round_down,
-  add,
-  multiply,
-  divide,
-  power,
-  larger,
-  is_less,
-  is_equal,
+  /// A primitive of the language, entry by entry.
+  by_entry,
   // Over a whole array, or over each row.
   largest,
   sum,
@@ -62,6 +51,7 @@ struct Step {
   /// Its axes are states, choices or constraints.
   Shape shape;
   std::vector<std::size_t> inputs;
+  Primitive primitive = Primitive::none;
   Rational constant;
   double rounded_constant = 0;
   const Quantity* quantity = nullptr;

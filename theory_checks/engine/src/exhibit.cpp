@@ -151,36 +151,15 @@ Chart sides_chart(const std::string& id, std::span<const Finding> findings) {
 
 }  // namespace
 
-TextTable verdict_table(std::span<const Finding> findings) {
-  TextTable table{
-      "checks",
-      "Verdicts",
-      "The sides are those of the deciding case, or else of the tightest.",
-      {"id", "form", "model", "verdict", "lhs", "rhs", "case", "kind", "cause", "source"}};
-  for (const Finding& finding : findings) {
-    const std::optional<Comparison>& c = finding.decisive;
-    std::vector<std::string> remarks;
-    if (c)
-      remarks.push_back(c->where +
-                        (c->family.empty() ? "" : fmt::format(", {} = {:g}", c->parameter, c->at)));
-    if (c && c->sampled) remarks.push_back(fmt::format("lhs ± {:.3g}", c->error));
-    if (!finding.note.empty()) remarks.push_back(finding.note);
-    table.rows.push_back({finding.id, std::string(to_string(finding.form)), finding.model,
-                          std::string(to_string(finding.verdict)), c ? number_cell(c->lhs) : "",
-                          c && c->kind != Comparison::Kind::measurement ? number_cell(c->rhs) : "",
-                          join(remarks, "; "),
-                          finding.flaw ? std::string(to_string(finding.flaw->kind)) : "",
-                          finding.flaw ? finding.flaw->cause : "", finding.source});
-  }
-  return table;
-}
-
-TextTable cause_table(std::span<const Finding> findings) {
+DataTable cause_table(std::span<const Finding> findings) {
   const std::vector<Cause> causes = causes_of(findings);
-  TextTable table{"causes", "Causes", causes_headline(causes), {"kind", "cause", "statements"}};
-  for (const Cause& cause : causes)
-    table.rows.push_back(
-        {std::string(to_string(cause.flaw.kind)), cause.flaw.cause, join(cause.ids, ", ")});
+  DataTable table{"causes", "Causes", causes_headline(causes)};
+  for (const auto& [flaw, ids] : causes) {
+    table.rows.push_back({named("kind", to_string(flaw.kind)),
+                          named("cause", flaw.cause),
+                          {"ids", ids},
+                          shown("statements", join(ids))});
+  }
   return table;
 }
 

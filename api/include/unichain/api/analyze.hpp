@@ -31,37 +31,6 @@ struct AnalyzeRequest {
   bool exact = false;
 };
 
-/// The paper's quantities that depend on the signal, in the user's units.
-struct SignalQuantities {
-  std::string name;
-  std::optional<std::vector<double>> gradient;
-  std::optional<Matrix> value_gradient;
-  std::optional<std::vector<double>> omega;
-  std::optional<std::vector<double>> b;
-  std::optional<std::vector<double>> xi;
-  std::optional<double> epsilon_app;
-  std::optional<double> epsilon_bias;
-};
-
-struct CriticAnalysis {
-  Settings settings;
-  std::optional<Matrix> fisher;
-  /// The smallest positive eigenvalue.
-  std::optional<double> mu;
-  std::optional<std::size_t> fisher_kernel_dimension;
-  std::optional<Matrix> m;
-  std::optional<Matrix> a;
-  /// A basis of ker M, by rows. That of ker A has a 0 before each.
-  std::optional<Matrix> kernel;
-  std::optional<std::size_t> kernel_dimension;
-  std::optional<double> lambda;
-  /// The largest over the scaled signals.
-  std::optional<double> epsilon_app;
-  std::optional<double> epsilon_bias;
-  /// The objective, then each constraint.
-  std::vector<SignalQuantities> signals;
-};
-
 /// What was left out is empty, and `warnings` says why.
 struct AnalyzeResult {
   std::string label;
@@ -75,7 +44,8 @@ struct AnalyzeResult {
   std::optional<double> c_tar;
   /// One for each signal.
   std::vector<Values> values;
-  std::optional<CriticAnalysis> critic;
+  /// The paper's quantities of the critic and the gradients, in the user's units.
+  std::optional<Record> critic;
   std::optional<Suprema> suprema;
   std::vector<std::string> warnings;
   /// Those that were named, and all others of up to 10,000 entries.
@@ -86,15 +56,16 @@ struct AnalyzeResult {
   std::vector<std::string> exact_averages;
   /// The long-run average of each of the model's signals, in their order.
   std::vector<double> signal_averages;
+  /// The request's `quantities`.
+  std::vector<std::string> named;
 };
 
 /// A JSON list, an object with the key "theta", or a table of numbers read row by row.
-std::vector<double> read_theta(const std::filesystem::path& path);
-/// The same. A run's last policy also names its class, which joins the `settings`.
+/// A run's last policy also names its class, which joins the `settings`.
 std::vector<double> read_theta(const std::filesystem::path& path, Assignments& settings);
 
 AnalyzeResult analyze(const AnalyzeRequest& request, const Registries& registries = {},
                       const Control& control = {});
-std::string to_json(const AnalyzeResult& result);
+Record document_of(const AnalyzeResult& result);
 
 }  // namespace unichain::api

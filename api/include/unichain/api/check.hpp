@@ -62,6 +62,6 @@ Form parse_form(std::string_view name);
 
 CheckResult check(const CheckRequest& request, const Registries& registries = {},
                   const Control& control = {});
-std::string to_json(const CheckResult& result);
+Record document_of(const CheckResult& result);
 
 }  // namespace unichain::api

@@ -17,6 +17,6 @@ struct ConvertResult : WrittenProblem {};
 
 ConvertResult convert(const ConvertRequest& request, const Registries& registries = {},
                       const Control& control = {});
-std::string to_json(const ConvertResult& result);
+Record document_of(const ConvertResult& result);
 
 }  // namespace unichain::api

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "unichain/api/model_request.hpp"
-#include "unichain/experiments/exhibits.hpp"
 #include "unichain/experiments/forecast.hpp"
 
 namespace unichain::api {
@@ -32,8 +31,6 @@ struct ForecastRequest {
 
 struct ForecastResult {
   std::string label;
-  /// The objective, then each constraint.
-  std::vector<SignalInfo> signals;
   /// Ascending.
   std::vector<HorizonForecast> horizons;
   /// For each horizon, the means of its real runs, with the half-width of a 95% interval as
@@ -44,8 +41,6 @@ struct ForecastResult {
 
 ForecastResult forecast(const ForecastRequest& request, const Registries& registries = {},
                         const Control& control = {});
-/// One row for each horizon, per step.
-TextTable forecast_table(const ForecastResult& result);
-std::string to_json(const ForecastResult& result);
+Record document_of(const ForecastResult& result);
 
 }  // namespace unichain::api

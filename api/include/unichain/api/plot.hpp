@@ -1,36 +1,12 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
-
-#include "unichain/support/control.hpp"
+#include "unichain/plots/report.hpp"
 
 namespace unichain::api {
 
-struct PlotRequest {
-  /// A results folder. The report is written into it.
-  std::filesystem::path folder;
-  /// Labels to keep; all when empty.
-  std::vector<std::string> models;
-  std::vector<std::string> learners;
-  /// 0 for all cores.
-  std::size_t threads = 0;
-  /// In the format figure/1, as files and as text. The folder keeps them, and draws them each time.
-  std::vector<std::filesystem::path> figure_files;
-  std::vector<std::string> figure_texts;
-};
-
-struct PlotResult {
-  std::filesystem::path page;
-  /// The PDF of each figure, and the LaTeX of each table. Other forms lie beside them.
-  std::vector<std::filesystem::path> figures;
-  std::vector<std::filesystem::path> tables;
-  std::vector<std::string> warnings;
-};
-
-/// Throws OutputError when gnuplot is missing or fails. The results are never touched.
-PlotResult plot(const PlotRequest& request, const Control& control = {});
-std::string to_json(const PlotResult& result);
+using unichain::plot;
+using unichain::PlotRequest;
+using unichain::PlotResult;
+using unichain::to_json;
 
 }  // namespace unichain::api

@@ -38,6 +38,6 @@ struct ReproduceResult {
 /// The main job: solve, check, forecast, learn and plot. It resumes as a sweep does.
 ReproduceResult reproduce(const ReproduceRequest& request, const Registries& registries = {},
                           const Control& control = {});
-std::string to_json(const ReproduceResult& result);
+Record document_of(const ReproduceResult& result);
 
 }  // namespace unichain::api

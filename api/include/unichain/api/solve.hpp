@@ -56,6 +56,6 @@ SolveMethod parse_solve_method(std::string_view name);
 
 SolveResult solve(const SolveRequest& request, const Registries& registries = {},
                   const Control& control = {});
-std::string to_json(const SolveResult& result);
+Record document_of(const SolveResult& result);
 
 }  // namespace unichain::api

@@ -58,7 +58,7 @@ struct SweepResult {
 /// Validates all before the first run, and then runs what the folder lacks.
 SweepResult sweep(const SweepRequest& request, const Registries& registries = {},
                   const Control& control = {});
-std::string to_json(const SweepResult& result);
+Record document_of(const SweepResult& result);
 
 struct LearnRequest {
   ModelRequest model;
@@ -78,9 +78,6 @@ struct LearnResult : SweepResult {
 
 LearnResult learn(const LearnRequest& request, const Registries& registries = {},
                   const Control& control = {});
-std::string to_json(const LearnResult& result);
-
-/// What to try when the runs end far from the optimum; empty otherwise.
-std::vector<std::string> advice_on(const CellResults& cell);
+Record document_of(const LearnResult& result);
 
 }  // namespace unichain::api

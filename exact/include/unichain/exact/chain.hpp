@@ -27,15 +27,17 @@ std::vector<std::size_t> reachable_states(const Model& model, const Policy& poli
                                           std::span<const double> initial);
 
 /// The solution of eq. 7 to 10 for one signal.
-struct Values {
+template <class Scalar>
+struct BasicValues {
   /// J from each state. They are all equal when there is one recurrent class.
-  std::vector<double> gain;
+  std::vector<Scalar> gain;
   /// V by state, with mean 0 in each class.
-  std::vector<double> value;
+  std::vector<Scalar> value;
   /// Q and the advantage, by choice.
-  std::vector<double> q;
-  std::vector<double> advantage;
+  std::vector<Scalar> q;
+  std::vector<Scalar> advantage;
 };
+using Values = BasicValues<double>;
 
 /// The Markov chain that a policy induces, eliminated without subtraction. Masses and times are
 /// accurate in every entry. It refers to the model, and is not for use from two threads at once.

@@ -36,7 +36,4 @@ Enclosure logarithm(const Enclosure& x);
 /// The largest modulus of an eigenvalue of a square matrix, given row by row.
 Enclosure enclosed_spectral_radius(std::span<const Rational> entries, std::size_t size);
 
-/// FLINT keeps caches for each thread. This has them freed when the calling thread ends.
-void free_flint_caches_at_thread_exit();
-
 }  // namespace unichain

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <stop_token>
 #include <vector>
@@ -10,6 +11,11 @@
 #include "unichain/exact/solve.hpp"
 
 namespace unichain {
+
+class Rational;
+struct RationalProblem;
+template <class Scalar>
+struct PolicyNumbers;
 
 /// A policy on a problem, with what is known of its class and its critic.
 struct EvaluatedPolicy {
@@ -40,6 +46,9 @@ struct EvaluationOptions {
 class Evaluation {
  public:
   explicit Evaluation(EvaluatedPolicy evaluated, EvaluationOptions options = {});
+  /// For quantities without rounding. Each state's part of the policy must sum to 1.
+  Evaluation(const Problem& problem, RationalProblem numbers, std::vector<Rational> policy,
+             const Budget& budget = {});
   Evaluation(const Evaluation&) = delete;
   Evaluation& operator=(const Evaluation&) = delete;
 
@@ -83,6 +92,10 @@ class Evaluation {
   const Solution& optimum() const;
   double epsilon_bias(std::size_t g) const;
 
+  /// What the table's exact forms work on. Where no fractions were given, the problem is as it was
+  /// written, and each chance is its shortest decimal.
+  PolicyNumbers<Rational>& fractions() const;
+
  private:
   double moderate_time(std::string_view name, double time) const;
 
@@ -98,6 +111,7 @@ class Evaluation {
   mutable std::optional<ExactCritic> critic_;
   mutable std::optional<Solution> optimum_;
   mutable std::optional<std::vector<double>> optimal_occupancy_;
+  mutable std::shared_ptr<PolicyNumbers<Rational>> fractions_;
 };
 
 }  // namespace unichain

@@ -55,6 +55,10 @@ struct SymmetricEigen {
 SymmetricEigen symmetric_eigen(const Matrix& a);
 double spectral_norm(const Matrix& a);
 
+/// The largest modulus of an eigenvalue. It takes this many products.
+inline constexpr int kRadiusSquarings = 50;
+double spectral_radius(Matrix square);
+
 double inner(std::span<const double> a, std::span<const double> b);
 double norm(std::span<const double> a);
 /// a + factor × b.

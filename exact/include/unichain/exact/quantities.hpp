@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,7 +9,6 @@
 #include "unichain/exact/enclosure.hpp"
 #include "unichain/exact/evaluation.hpp"
 #include "unichain/exact/measurement.hpp"
-#include "unichain/exact/rational_evaluation.hpp"
 
 namespace unichain {
 
@@ -70,9 +68,9 @@ struct Prerequisites {
 /// How far rounding may move an entry.
 struct Accuracy {
   /// For the docs.
-  std::string text;
+  const char* text = "";
   /// It gets the largest entry in magnitude. It throws NumericalError when it has no bound.
-  std::function<double(const Evaluation&, const Query<double>&, double)> bound;
+  double (*bound)(const Evaluation&, const Query<double>&, double) = nullptr;
   /// The bound also holds for each entry with its own magnitude, in proportion.
   bool is_relative = false;
 };
@@ -96,13 +94,13 @@ struct Quantity {
   /// For the docs, with its cost.
   std::string method;
   Accuracy accuracy;
-  std::function<Matrix(const Evaluation&, const Query<double>&)> evaluate;
-  /// The same entries without rounding, row by row. It is empty where that is not offered. For a
+  /// Its entries, row by row. A number that is undefined has none.
+  std::vector<double> (*evaluate)(const Evaluation&, const Query<double>&) = nullptr;
+  /// The same without rounding. It is null where that is not offered. For a
   /// quantity that needs θ, the policy class is the tabular softmax.
-  std::function<std::vector<Rational>(const RationalEvaluation&, const Query<Rational>&)>
-      evaluate_exactly;
+  std::vector<Rational> (*evaluate_exactly)(const Evaluation&, const Query<Rational>&) = nullptr;
   /// In its place, for a number that is irrational.
-  std::function<Enclosure(const RationalEvaluation&)> enclose;
+  Enclosure (*enclose)(const Evaluation&) = nullptr;
 };
 
 std::span<const Quantity> quantities();
@@ -143,5 +141,11 @@ Matrix value_of(const Quantity& quantity, const Evaluation& evaluation,
 /// The same, with its error bound.
 Measurement measure(const Quantity& quantity, const Evaluation& evaluation,
                     const Query<double>& query = {});
+
+/// What the problem asks of the objective and of each constraint's signal: an average, a discounted
+/// sum, or a ratio, which has no value when its denominator is 0.
+std::vector<std::optional<Rational>> exact_criteria(const Problem& problem,
+                                                    const std::vector<Rational>& policy,
+                                                    const Budget& budget = {});
 
 }  // namespace unichain

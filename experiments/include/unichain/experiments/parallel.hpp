@@ -2,6 +2,9 @@
 
 #include <cstddef>
 #include <functional>
+#include <string_view>
+
+#include "unichain/support/control.hpp"
 
 namespace unichain {
 
@@ -12,8 +15,10 @@ void require_thread_limit(std::size_t threads);
 std::size_t thread_count(std::size_t count, std::size_t threads);
 
 /// Calls task(0), …, task(count − 1), each once, on `threads` threads, or on all cores for 0. After
-/// an exception no new task starts, and the first one is thrown again here.
+/// an exception no new task starts, and the first one is thrown again here. The
+/// control can stop them, and is told the share of the `activity` that is done.
 void for_each_in_parallel(std::size_t count, std::size_t threads,
-                          const std::function<void(std::size_t)>& task);
+                          const std::function<void(std::size_t)>& task, const Control& control = {},
+                          std::string_view activity = {});
 
 }  // namespace unichain

@@ -4,14 +4,9 @@
 #include <span>
 #include <vector>
 
-namespace unichain {
+#include "unichain/support/tree.hpp"
 
-struct Estimate {
-  double value = 0;
-  /// A 95% interval; none from a single seed.
-  std::optional<double> low;
-  std::optional<double> high;
-};
+namespace unichain {
 
 /// With Student's interval.
 Estimate mean_of(std::span<const double> samples);

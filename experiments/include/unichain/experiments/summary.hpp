@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "unichain/experiments/results.hpp"
@@ -12,33 +13,43 @@
 
 namespace unichain {
 
-/// One cell over its seeds. Sums are over the whole run, in the user's units.
-struct CellSummary {
-  Estimate reward;
-  std::vector<Estimate> violation;
-  /// The mean of each seed's own Σ max(violation, 0).
-  double clipped_violation = 0;
-  double feasible_share = 0;
-  double seconds_per_step = 0;
-  // The rest needs an optimum.
-  std::optional<Estimate> regret;
-  /// At kSummaryQuantiles.
-  std::vector<double> regret_quantiles;
-  std::optional<Estimate> excess;
-  std::optional<Estimate> scaled_excess;
-  /// Each run's largest, when every run has one.
-  std::optional<Estimate> epsilon_app;
-  std::optional<Estimate> epsilon_bias;
-  /// These too need every run to have one. The peak is in scaled units.
-  std::optional<Estimate> pseudo_regret;
-  std::vector<Estimate> pseudo_violation;
-  std::optional<Estimate> peak;
+/// A figure of a cell, from one value for each seed. Summaries, panels and tables all show these.
+struct Measure {
+  enum class Best {
+    lowest,
+    /// All that are not positive are as good.
+    least_positive,
+    highest,
+    /// Highest or lowest, as the model's objective is maximised or minimised.
+    by_sense,
+  };
+
+  std::string key;
+  std::string name;
+  /// Values whose mean is the figure; none unless every run has one.
+  std::function<std::vector<double>(const CellResults&, std::size_t constraint)> by_seed;
+  /// In place of Student's interval of those values.
+  std::function<Estimate(const CellResults&, const std::vector<double>&)> estimate;
+  /// A sum over the run, which may be divided by T.
+  bool is_sum = true;
+  bool is_by_constraint = false;
+  Best best = Best::lowest;
 };
 
-inline constexpr std::array kSummaryQuantiles{0.05, 0.25, 0.5, 0.75, 0.95};
+const std::vector<Measure>& measures();
+/// Null when there is none.
+const Measure* find_measure(std::string_view key);
+/// In the user's units, but for the peak and the scaled excess.
+std::optional<Estimate> measured(std::string_view key, const CellResults& cell,
+                                 std::size_t constraint = 0, bool per_step = false);
 
-/// The cell must have a run.
-CellSummary summarise(const CellResults& cell);
+/// The regret, and then each violation.
+std::vector<double> observed_sums(const RunResult& run);
+
+/// Each measure that the seeds determine, as an estimate or a list of one for each constraint, and
+/// `regret_quantiles`. The cell must have a run.
+Record summary_of(const CellResults& cell);
+inline constexpr std::array kSummaryQuantiles{0.05, 0.25, 0.5, 0.75, 0.95};
 
 /// The cells with runs that share a key, in the order of the first of each.
 using CellGroup = std::vector<const CellResults*>;
@@ -62,6 +73,7 @@ struct Exponents {
 
 /// Of one group from group_by_learner().
 Exponents exponents_of(const CellGroup& horizons);
+Record record_of(const Exponents& exponents);
 /// The excess's alone.
 std::optional<Estimate> exponent_of(const CellGroup& horizons);
 
@@ -70,14 +82,17 @@ struct PairedDifference {
   const CellResults* learner = nullptr;
   const CellResults* baseline = nullptr;
   std::size_t seeds = 0;
-  /// Of the summed reward where there is no optimum.
-  Estimate reward;
-  std::optional<Estimate> regret;
-  std::vector<Estimate> violation;
+  /// `reward`, `regret` and `violation`, as in a summary.
+  Record means;
 };
 
 /// Every pair on the same model and horizon; with over 12 learners, each against the first.
 std::vector<PairedDifference> paired_differences(const CellGroup& cells);
+
+/// For cells of one model and horizon: whether each is the best, or its paired difference from the
+/// best has 0 in its 95% interval.
+std::vector<bool> best_and_tied(const Measure& measure, const CellGroup& cells,
+                                std::size_t constraint);
 
 /// One learner at one horizon, over all the models with an optimum: its scaled excess per step.
 struct Standing {
@@ -88,7 +103,7 @@ struct Standing {
 };
 
 /// Of the learners that ran on at least three models, the best median first.
-std::vector<Standing> standings_of(const Results& results);
+std::vector<Standing> standings_of(CellGroup cells);
 
 /// Groups from group_by_learner(), the least scaled excess per step at the longest horizon first.
 std::vector<CellGroup> ranked_by_scaled_excess(std::vector<CellGroup> learners);
@@ -96,10 +111,10 @@ std::vector<CellGroup> ranked_by_scaled_excess(std::vector<CellGroup> learners);
 /// The mean of a constraint's signal, from its violation per step.
 double constraint_value(const SignalInfo& signal, double violation);
 
-/// For reading: first the main figures, and then those of the other tables that have rows. Learners
-/// are ranked by scaled excess. With one model, each constraint has its own columns.
-std::vector<TextTable> summary_tables(const CellGroup& cells);
+/// For reading: the main figures, and then the other tables that have rows. Learners are
+/// ranked by scaled excess. With one model, each constraint has its own columns.
+std::vector<DataTable> summary_tables(const CellGroup& cells);
 /// Of standings_of(). It may have no rows.
-TextTable overall_table(const Results& results);
+DataTable overall_table(const CellGroup& cells);
 
 }  // namespace unichain

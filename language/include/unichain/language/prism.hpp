@@ -9,8 +9,7 @@ namespace unichain {
 
 inline constexpr std::size_t kMaxPrismBytes = 8'000'000;
 
-/// An expression of the PRISM language. "!" is a negation, "?" has three operands, and a label
-/// keeps its quotes. Throws LanguageError.
+/// An expression of the PRISM language. A label keeps its quotes. Throws LanguageError.
 Expression parse_prism_expression(std::string_view text);
 
 /// Each statement of a file is a call, whose operands are these. A name that is left out is empty.

@@ -28,12 +28,15 @@ struct Expression {
   enum class Kind { number, name, call, negation, operation };
 
   Kind kind = Kind::number;
-  /// The digits, the name, the function or the operator. "≤" has become "<=".
+  /// The digits, the name, the function or the operator. "≤" has become "<=", and "=" "==".
+  /// "!" is a negation, and "?" has three operands.
   std::string text;
   /// Of that text.
   std::size_t offset = 0;
   std::vector<Expression> operands;
   std::size_t depth = 0;
+  /// A comparison that follows another with no bracket between them.
+  bool is_chained = false;
 
   bool is_comparison() const;
 };

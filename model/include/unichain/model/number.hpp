@@ -11,8 +11,7 @@
 
 namespace unichain {
 
-/// A Rational, for headers that should not include GMP.
-struct Fraction;
+class Rational;
 
 /// A number of a model. With no fraction it stands for its shortest decimal. Arithmetic rounds
 /// `value` as it would a double, and keeps a fraction if either side has one.
@@ -21,10 +20,10 @@ struct Number {
   Number(double decimal = 0) : value(decimal) {}
 
   double value;
-  std::shared_ptr<const Fraction> fraction;
+  std::shared_ptr<const Rational> fraction;
 };
 
-std::shared_ptr<const Fraction> fraction_of(const Number& left, char sign, const Number& right);
+std::shared_ptr<const Rational> fraction_of(const Number& left, char sign, const Number& right);
 
 inline Number result_of(double value, const Number& left, char sign, const Number& right) {
   Number result(value);

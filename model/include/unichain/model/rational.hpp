@@ -1,21 +1,69 @@
 #pragma once
 
+#include <compare>
+#include <concepts>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <boost/multiprecision/gmp.hpp>
+#include <gmp.h>
 
 #include "unichain/model/number.hpp"
 #include "unichain/model/problem.hpp"
 
 namespace unichain {
 
-/// Its str() is a reduced fraction, such as "25/4", or a whole number.
-using Rational = boost::multiprecision::number<boost::multiprecision::gmp_rational,
-                                               boost::multiprecision::et_off>;
-using Integer =
-    boost::multiprecision::number<boost::multiprecision::gmp_int, boost::multiprecision::et_off>;
+/// GMP's fraction. Its arithmetic is out of line, since a call costs nothing beside GMP's own work,
+/// and inlining it is slow to compile.
+class Rational {
+ public:
+  Rational() noexcept { mpq_init(&value_); }
+  // NOLINTBEGIN(google-explicit-constructor)
+  template <std::integral Whole>
+  Rational(Whole whole) : Rational() {
+    std::is_signed_v<Whole> ? mpq_set_si(&value_, static_cast<long>(whole), 1)
+                            : mpq_set_ui(&value_, static_cast<unsigned long>(whole), 1);
+  }
+  /// The binary number that it is. Throws NumericalError unless it is finite.
+  Rational(double value);
+  // NOLINTEND(google-explicit-constructor)
+  explicit Rational(mpz_srcptr whole) : Rational() { mpq_set_z(&value_, whole); }
+  Rational(const Rational& other);
+  Rational(Rational&& other) noexcept;
+  Rational& operator=(const Rational& other);
+  Rational& operator=(Rational&& other) noexcept;
+  ~Rational() { mpq_clear(&value_); }
+
+  mpq_ptr gmp() { return &value_; }
+  mpq_srcptr gmp() const { return &value_; }
+  int sign() const { return mpq_sgn(&value_); }
+  /// A reduced fraction, such as "25/4", or a whole number.
+  std::string str() const;
+
+  friend Rational operator+(const Rational& a, const Rational& b);
+  friend Rational operator-(const Rational& a, const Rational& b);
+  friend Rational operator*(const Rational& a, const Rational& b);
+  /// Throws NumericalError for a division by 0.
+  friend Rational operator/(const Rational& a, const Rational& b);
+  Rational& operator+=(const Rational& other);
+  Rational& operator-=(const Rational& other);
+  Rational& operator*=(const Rational& other);
+  Rational& operator/=(const Rational& other);
+  friend Rational operator-(Rational x);
+  friend bool operator==(const Rational& a, const Rational& b);
+  friend std::strong_ordering operator<=>(const Rational& a, const Rational& b);
+
+  friend Rational abs(Rational x);
+  friend Rational floor(const Rational& x);
+  friend Rational pow(Rational base, unsigned exponent);
+  friend Rational denominator(const Rational& x);
+  /// The binary digits of the numerator and of the denominator together.
+  friend std::size_t bit_length(const Rational& x);
+
+ private:
+  __mpq_struct value_{};
+};
 
 /// The nearest double.
 double nearest_double(const Rational& value);

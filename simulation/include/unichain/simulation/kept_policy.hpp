@@ -5,11 +5,12 @@
 
 #include "unichain/simulation/representation.hpp"
 #include "unichain/support/json.hpp"
+#include "unichain/support/tree.hpp"
 
 namespace unichain {
 
 /// The keys "theta" and "learned" of a policy/1 file or of a run, which are null without a θ.
-Json kept_policy_json(const std::optional<KeptPolicy>& kept);
+Record kept_policy_fields(const std::optional<KeptPolicy>& kept);
 /// Nothing for a document without them. Throws InputError when they are damaged.
 std::optional<KeptPolicy> kept_policy_in(const Json& document);
 /// Throws InputError when the file has no θ.

@@ -58,9 +58,4 @@ std::string json_setting(const Json& value, std::string_view place);
 
 Json settings_json(const Settings& settings);
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
 }  // namespace unichain

@@ -17,9 +17,10 @@ class JsonRows {
  public:
   using Visitor = std::function<void(std::size_t index, const Json& row)>;
 
-  /// It need not be a list.
-  void add(const Json& row);
-  void add_numbers(std::span<const double> row);
+  void add_cell(double cell);
+  void add_cell(const Json& cell);
+  /// A row that is no list is one cell.
+  void end_row(bool is_list);
 
   std::size_t size() const { return size_; }
   /// The first row that is not a list of `width` cells, or else size().
@@ -39,12 +40,10 @@ class JsonRows {
     std::size_t rows = 0;
   };
 
-  void add_row(bool is_list, std::size_t width);
-  void add_cell(double cell);
-  void add_cell(const Json& cell);
   void fill(const Run& run, std::size_t first, Json& row) const;
 
   std::size_t size_ = 0;
+  std::size_t open_cells_ = 0;
   std::vector<Run> runs_;
   /// A cell that no double can stand for is a NaN, which holds its place in `others_`.
   std::vector<std::vector<double>> blocks_;

@@ -49,6 +49,7 @@ class Random {
   std::size_t pick(std::span<const double> weights);
   /// `count` distinct values below `limit`, in the order drawn; quadratic in `count`.
   std::vector<std::size_t> distinct(std::size_t count, std::size_t limit);
+  /// With the same bits on every processor.
   double normal();
   /// Gamma with scale 1.
   double gamma(double shape);

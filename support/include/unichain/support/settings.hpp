@@ -128,15 +128,15 @@ class Settings {
   std::map<std::string, Facts, std::less<>> facts_;
 };
 
-/// Gives each setting the user's value or its default. Throws InputError, naming `owner`, for an
-/// unknown name or a value out of range.
+/// Gives each setting the user's value or its default. `constant_of` is asked for each constant of
+/// the model that a formula names. Throws InputError, naming `owner`, for an unknown name or a
+/// value out of range.
 Settings resolve_settings(std::string_view owner, std::span<const SettingSpec> specs,
-                          const Assignments& assignments, const Variables& variables = {});
+                          const Assignments& assignments, const Variables& variables = {},
+                          const std::function<double(ModelConstant)>& constant_of = {});
 
-/// The same, where `constant_of` is asked for each constant of the model that a formula names.
-Settings resolve_settings(std::string_view owner, std::span<const SettingSpec> specs,
-                          const Assignments& assignments, const Variables& variables,
-                          const std::function<double(ModelConstant)>& constant_of);
+/// Throws InputError naming the column and the cause.
+double evaluate_formula(std::string_view formula, const Variables& variables);
 
 /// The assignments that name one of the specs.
 Assignments declared_part(const Assignments& assignments, std::span<const SettingSpec> specs);

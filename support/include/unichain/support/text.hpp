@@ -18,6 +18,8 @@ std::optional<std::uint64_t> parse_count(std::string_view text);
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
+/// At the commas outside brackets, so that a formula in the list stays whole.
+std::vector<std::string> split_formulas(std::string_view text);
 std::string join(std::span<const std::string> items, std::string_view separator = ", ");
 
 /// The text with its control characters made visible, for a terminal.

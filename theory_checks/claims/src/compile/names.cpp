@@ -35,7 +35,6 @@ Shape shape_in_claims(Shape shape) {
 std::string_view hint_for(const std::string& name) {
   static const std::map<std::string, std::string_view> hints{
       {"A", "; the advantage is Adv"},
-      {"log", "; write ln or log2"},
       {"S", "; the number of states is states"},
       {"n", "; the number of states is states"},
       {"gamma", "; declare it first, as in: for gamma in (0, 1)"},
@@ -46,6 +45,12 @@ std::string_view hint_for(const std::string& name) {
 }
 
 }  // namespace
+
+bool is_condition(const Expression& expression) {
+  return std::ranges::any_of(all_functions(), [&](const Function& function) {
+    return function.name == expression.text && function.gives_truth();
+  });
+}
 
 void NameResolver::define(const Expression& name, Index step) {
   if (!own_.emplace(name.text, step).second)
@@ -59,23 +64,26 @@ NameResolver::Index NameResolver::step_of(const Expression& expression) {
       throw LanguageError(expression.offset, "this number is beyond the range of a double");
     return writer_.constant(written_fraction(expression.text));
   }
-  if (expression.kind == Kind::negation) return writer_.negated(step_of(expression.operands[0]));
-  if (expression.kind != Kind::operation) {
-    const bool is_function = expression.kind == Kind::call &&
-                             std::ranges::count(StepWriter::function_names(), expression.text) > 0;
-    return is_function ? of_function(expression) : of_name(expression);
+  if (expression.is_comparison() && expression.operands[0].is_comparison()) {
+    const Expression& earlier = expression.operands[0];
+    const Index last =
+        writer_.called(expression, {step_of(earlier.operands[1]), step_of(expression.operands[1])});
+    return writer_.binary(Primitive::multiply, step_of(earlier), last, expression);
   }
-  const Expression& first = expression.operands[0];
-  const bool is_chain = expression.is_comparison() && first.is_comparison();
-  const Index left = step_of(is_chain ? first.operands[1] : first);
-  const Index last = writer_.operated(expression, left, step_of(expression.operands[1]));
-  return is_chain ? writer_.binary(Operation::multiply, step_of(first), last, expression) : last;
+  const bool is_name = expression.kind == Kind::name ||
+                       (expression.kind == Kind::call &&
+                        std::ranges::count(StepWriter::function_names(), expression.text) == 0);
+  return is_name ? of_name(expression) : of_function(expression);
 }
 
 NameResolver::Index NameResolver::of_function(const Expression& call) {
-  const Expression& first = call.operands[0];
-  if (call.text == "count" && !first.is_comparison() && !own_.contains(first.text))
+  const auto is_number = [&](const Expression& operand) {
+    return !is_condition(operand) && !own_.contains(operand.text);
+  };
+  if (call.text == "count" && is_number(call.operands[0]))
     throw LanguageError(call.offset, "count takes a comparison, as in count(d > 0)");
+  if (call.text == "=>" && std::ranges::any_of(call.operands, is_number))
+    throw LanguageError(call.offset, "=> joins two comparisons; at least is written >=");
   std::vector<Index> arguments;
   arguments.reserve(call.operands.size());
   for (const Expression& operand : call.operands) arguments.push_back(step_of(operand));
@@ -97,6 +105,8 @@ NameResolver::Index NameResolver::of_name(const Expression& name) {
                                       .side = {policy_called(word).value()}}),
                          name);
   }
+  if (name.operands.empty() && (word == "true" || word == "false"))
+    return writer_.constant(word == "true" ? 1 : 0);
   if (word == "pi2")
     return of_quantity(name, find_quantity("pi"), {.side = {Side::Follows::second}});
   if (const auto signal = signal_called(word))

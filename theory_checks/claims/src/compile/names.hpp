@@ -17,7 +17,6 @@ class NameResolver {
   explicit NameResolver(StepWriter& writer) : writer_(writer) {}
 
   void define(const Expression& name, Index step);
-  bool is_defined(const std::string& name) const { return own_.contains(name); }
   /// A comparison gives 0 or 1 in each entry.
   Index step_of(const Expression& expression);
   /// Whether theta or theta2 was named, so that the policies are softmaxes.
@@ -35,5 +34,8 @@ class NameResolver {
   std::map<std::string, Index> own_;
   bool names_parameters_ = false;
 };
+
+/// A comparison, or logic that joins some.
+bool is_condition(const Expression& expression);
 
 }  // namespace unichain

@@ -4,9 +4,10 @@
 #include <limits>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "compile/names.hpp"
-#include "unichain/support/formula.hpp"
+#include "unichain/language/expressions.hpp"
 #include "unichain/support/text.hpp"
 
 namespace unichain {
@@ -113,11 +114,14 @@ class ClaimCompiler {
       program_.structures.push_back(static_cast<Structure>(structure - kStructureNames.begin()));
       return;
     }
-    if (!hypothesis.is_comparison()) {
+    if (!is_condition(hypothesis)) {
       throw LanguageError(hypothesis.offset, fmt::format("assume takes a comparison, or one of {}",
                                                          fmt::join(kStructureNames, ", ")));
     }
-    add_links(hypothesis, program_.hypotheses);
+    if (hypothesis.is_comparison()) return add_links(hypothesis, program_.hypotheses);
+    const Expression truth{Expression::Kind::number, "1", hypothesis.offset};
+    add_links({Expression::Kind::operation, "==", hypothesis.offset, {hypothesis, truth}},
+              program_.hypotheses);
   }
 
   void conclude(const Expression& comparison) {
@@ -164,11 +168,11 @@ class ClaimCompiler {
     if (assertion.is_reversed && assertion.sides[1].starts_with("O("))
       throw LanguageError(link.offset, "O(…) bounds from above; write b <= O(a) for a >= Ω(b)");
     Index excess =
-        writer_.binary(Operation::add, assertion.left, writer_.negated(assertion.right), link);
+        writer_.binary(Primitive::add, assertion.left, writer_.negated(assertion.right), link);
     if (assertion.kind == Assertion::Kind::equal)
-      excess = writer_.unary(Operation::absolute, excess);
+      excess = writer_.unary(Primitive::absolute, excess);
     std::tie(assertion.left, assertion.right) =
-        writer_.matched(excess, writer_.unary(Operation::absolute, names_.step_of(order)), link);
+        writer_.matched(excess, writer_.unary(Primitive::absolute, names_.step_of(order)), link);
     assertion.kind = Assertion::Kind::order;
     assertion.is_reversed = false;
     if (!assertion.sides[1].starts_with("O(")) {

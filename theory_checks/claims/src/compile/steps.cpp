@@ -1,11 +1,17 @@
 #include "compile/steps.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace unichain {
 namespace {
+
+constexpr auto kArrayFunctions =
+    std::to_array<std::string_view>({"span", "sum", "norm1", "norm2", "tv", "count", "row_sum",
+                                     "row_max", "row_min", "transpose", "trace", "diag", "tau"});
 
 /// A number spreads over anything, and a vector over a table's rows.
 bool spreads_to(const Shape& from, const Shape& to) {
@@ -26,10 +32,11 @@ std::string shape_words(const Shape& shape) {
 }
 
 StepWriter::Index StepWriter::add(Step step) {
-  const std::string key = fmt::format(
-      "{} {} {} {} {} {} {} {}", static_cast<int>(step.operation), to_string(step.shape),
-      fmt::join(step.inputs, ","), step.constant.str(), fmt::ptr(step.quantity),
-      static_cast<int>(step.side.policy), step.side.second_kernel, step.index);
+  const std::string key =
+      fmt::format("{} {} {} {} {} {} {} {} {}", static_cast<int>(step.operation),
+                  static_cast<int>(step.primitive), to_string(step.shape),
+                  fmt::join(step.inputs, ","), step.constant.str(), fmt::ptr(step.quantity),
+                  static_cast<int>(step.side.policy), step.side.second_kernel, step.index);
   const auto [place, is_new] = known_.try_emplace(key, steps_.size());
   if (is_new) steps_.push_back(std::move(step));
   return place->second;
@@ -60,34 +67,51 @@ StepWriter::Index StepWriter::constant(const Rational& value) {
   return add({.constant = value, .rounded_constant = nearest_double(value)});
 }
 
-StepWriter::Index StepWriter::unary(Operation operation, Index input) {
-  return add({operation, steps_[input].shape, {input}});
+StepWriter::Index StepWriter::unary(Primitive primitive, Index input) {
+  return add({Operation::by_entry, steps_[input].shape, {input}, primitive});
 }
 
 StepWriter::Index StepWriter::negated(Index input) {
-  return steps_[input].operation == Operation::negate ? steps_[input].inputs[0]
-                                                      : unary(Operation::negate, input);
+  return steps_[input].primitive == Primitive::negate ? steps_[input].inputs[0]
+                                                      : unary(Primitive::negate, input);
 }
 
 StepWriter::Index StepWriter::spread(Index input, const Shape& shape) {
   return steps_[input].shape == shape ? input : add({Operation::spread, shape, {input}});
 }
 
-std::pair<StepWriter::Index, StepWriter::Index> StepWriter::matched(Index left, Index right,
-                                                                    const Expression& at) {
-  const Shape first = steps_[left].shape;
-  const Shape second = steps_[right].shape;
-  if (spreads_to(first, second)) return {spread(left, second), right};
-  if (spreads_to(second, first)) return {left, spread(right, first)};
-  throw LanguageError(at.offset, fmt::format("the shapes do not fit: {} has {} on the left, and {} "
-                                             "on the right",
-                                             at.text, shape_words(first), shape_words(second)));
+Shape StepWriter::common_shape(const std::vector<Index>& inputs, const Expression& at) const {
+  Shape common;
+  for (const Index input : inputs) {
+    const Shape& own = steps_[input].shape;
+    if (spreads_to(common, own)) {
+      common = own;
+    } else if (!spreads_to(own, common)) {
+      throw LanguageError(
+          at.offset,
+          fmt::format("the shapes do not fit: {} has {} on the left, and {} on the right", at.text,
+                      shape_words(common), shape_words(own)));
+    }
+  }
+  return common;
 }
 
-StepWriter::Index StepWriter::binary(Operation operation, Index left, Index right,
+std::pair<StepWriter::Index, StepWriter::Index> StepWriter::matched(Index left, Index right,
+                                                                    const Expression& at) {
+  const Shape shape = common_shape({left, right}, at);
+  return {spread(left, shape), spread(right, shape)};
+}
+
+StepWriter::Index StepWriter::by_entry(Primitive primitive, std::vector<Index> inputs,
+                                       const Expression& at) {
+  const Shape shape = common_shape(inputs, at);
+  for (Index& input : inputs) input = spread(input, shape);
+  return add({Operation::by_entry, shape, std::move(inputs), primitive});
+}
+
+StepWriter::Index StepWriter::binary(Primitive primitive, Index left, Index right,
                                      const Expression& at) {
-  const auto [first, second] = matched(left, right, at);
-  return add({operation, steps_[first].shape, {first, second}});
+  return by_entry(primitive, {left, right}, at);
 }
 
 StepWriter::Index StepWriter::matrix_product(Index left, Index right, const Expression& at) {
@@ -102,19 +126,6 @@ StepWriter::Index StepWriter::matrix_product(Index left, Index right, const Expr
   shape.pop_back();
   shape.insert(shape.end(), second.begin() + 1, second.end());
   return add({Operation::matrix_product, shape, {left, right}});
-}
-
-StepWriter::Index StepWriter::operated(const Expression& at, Index left, Index right) {
-  static const std::map<std::string, Operation> plain{
-      {"+", Operation::add},   {"*", Operation::multiply}, {"/", Operation::divide},
-      {"^", Operation::power}, {"<", Operation::is_less},  {"==", Operation::is_equal}};
-  if (plain.contains(at.text)) return binary(plain.at(at.text), left, right, at);
-  if (at.text == "@") return matrix_product(left, right, at);
-  if (at.text == "-") return binary(Operation::add, left, negated(right), at);
-  const auto [first, second] = matched(left, right, at);
-  const Index opposite = at.text == ">=" ? binary(Operation::is_less, first, second, at)
-                                         : binary(Operation::is_less, second, first, at);
-  return at.text == ">" ? opposite : binary(Operation::add, constant(1), negated(opposite), at);
 }
 
 StepWriter::Index StepWriter::identity_matrix() {
@@ -143,12 +154,12 @@ StepWriter::Index StepWriter::of_signal(std::string_view quantity, const Step& s
 // A signal's extremes become quantities, which a proof can treat for any number of actions.
 StepWriter::Index StepWriter::largest(Index input) {
   if (is_a_signal(steps_[input])) return of_signal("max_r", steps_[input]);
-  if (steps_[input].operation != Operation::absolute ||
+  if (steps_[input].primitive != Primitive::absolute ||
       !is_a_signal(steps_[steps_[input].inputs[0]]))
     return over_all(Operation::largest, input);
   const Index signal = steps_[input].inputs[0];
   const Index high = largest(signal);
-  return add({Operation::larger, {}, {high, negated(least(signal))}});
+  return add({Operation::by_entry, {}, {high, negated(least(signal))}, Primitive::larger});
 }
 
 StepWriter::Index StepWriter::least(Index input) {
@@ -171,60 +182,64 @@ StepWriter::Index StepWriter::of_square(Operation operation, Index input, const 
 }
 
 const std::vector<std::string>& StepWriter::function_names() {
-  static const std::vector<std::string> names{
-      "span",    "max",     "min",       "sum",   "abs",  "norm1", "norm2", "tv",
-      "sqrt",    "ln",      "log2",      "exp",   "ceil", "floor", "count", "row_sum",
-      "row_max", "row_min", "transpose", "trace", "diag", "tau"};
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all = unichain::function_names();
+    all.insert(all.end(), kArrayFunctions.begin(), kArrayFunctions.end());
+    return all;
+  }();
   return names;
 }
 
-StepWriter::Index StepWriter::of_two(const Expression& at, const std::vector<Index>& arguments) {
-  const bool is_least = at.text == "min";
-  if (at.text == "max" || is_least) {
-    const auto signed_as = [&](Index x) { return is_least ? negated(x) : x; };
-    Index best = signed_as(arguments[0]);
-    for (const Index other : std::span(arguments).subspan(1))
-      best = binary(Operation::larger, best, signed_as(other), at);
-    return signed_as(best);
+struct StepWriter::Rules {
+  Index numeral(std::string_view text) const { return writer.constant(written_fraction(text)); }
+
+  Index primitive(const Function& function, const std::vector<Index>& inputs) const {
+    if (function.primitive == Primitive::negate) return writer.negated(inputs[0]);
+    if (function.primitive != Primitive::logarithm_to_base)
+      return writer.by_entry(function.primitive, inputs, at);
+    const Index of_base = writer.unary(Primitive::logarithm, inputs[1]);
+    return writer.binary(Primitive::divide, writer.unary(Primitive::logarithm, inputs[0]), of_base,
+                         at);
   }
-  if (at.text != "tv" || arguments.size() > 2)
-    throw LanguageError(at.offset, fmt::format("{} takes {}", at.text,
-                                               at.text == "tv" ? "two arguments" : "one argument"));
-  return of_one(at, binary(Operation::add, arguments[0], negated(arguments[1]), at));
+
+  StepWriter& writer;
+  const Expression& at;
+};
+
+StepWriter::Index StepWriter::of_numbers(const Expression& at,
+                                         const std::vector<Index>& arguments) {
+  const Function& function = function_of(at);
+  // A definition may swap the sides, which an error must not.
+  common_shape(arguments, at);
+  if (function.arguments != Function::kAnyCount)
+    return value_by_primitives(function, arguments, Rules{*this, at});
+  Index result = arguments[0];
+  for (const Index next : std::span(arguments).subspan(1))
+    result = value_by_primitives(function, std::vector{result, next}, Rules{*this, at});
+  return result;
 }
 
-StepWriter::Index StepWriter::of_one(const Expression& at, Index x) {
-  static const std::map<std::string, Operation> by_entry{{"abs", Operation::absolute},
-                                                         {"sqrt", Operation::square_root},
-                                                         {"ln", Operation::logarithm},
-                                                         {"exp", Operation::exponential},
-                                                         {"floor", Operation::round_down}};
+StepWriter::Index StepWriter::of_array(const Expression& at, Index x) {
   const std::string& name = at.text;
   const Shape shape = steps_[x].shape;
-  if (by_entry.contains(name)) return unary(by_entry.at(name), x);
-  if (name == "ceil") return negated(unary(Operation::round_down, negated(x)));
-  if (name == "log2") {
-    const Index of_base = unary(Operation::logarithm, constant(2));
-    return binary(Operation::divide, unary(Operation::logarithm, x), of_base, at);
-  }
   if (name == "max") return largest(x);
   if (name == "min") return least(x);
   if (name == "span" && is_a_signal(steps_[x])) return of_signal("span_r", steps_[x]);
   if (name == "span") {
     const Index high = largest(x);
-    return binary(Operation::add, high, negated(least(x)), at);
+    return binary(Primitive::add, high, negated(least(x)), at);
   }
   if (name == "sum" || name == "count") return over_all(Operation::sum, x);
-  if (name == "norm1") return over_all(Operation::sum, unary(Operation::absolute, x));
+  if (name == "norm1") return over_all(Operation::sum, unary(Primitive::absolute, x));
   if (name == "norm2")
-    return unary(Operation::square_root,
-                 over_all(Operation::sum, binary(Operation::power, x, constant(2), at)));
+    return unary(Primitive::square_root,
+                 over_all(Operation::sum, binary(Primitive::power, x, constant(2), at)));
   if (name == "tv") {
     const bool has_rows = shape.size() == 2 || shape == Shape{Axis::choice};
-    const Index gaps = unary(Operation::absolute, x);
+    const Index gaps = unary(Primitive::absolute, x);
     const Index total =
         has_rows ? over_rows(Operation::row_sum, gaps, at) : over_all(Operation::sum, gaps);
-    return binary(Operation::divide, total, constant(2), at);
+    return binary(Primitive::divide, total, constant(2), at);
   }
   if (name == "row_sum") return over_rows(Operation::row_sum, x, at);
   if (name == "row_max") return over_rows(Operation::row_largest, x, at);
@@ -237,8 +252,16 @@ StepWriter::Index StepWriter::of_one(const Expression& at, Index x) {
 }
 
 StepWriter::Index StepWriter::called(const Expression& at, const std::vector<Index>& arguments) {
-  if (arguments.size() > 1) return of_two(at, arguments);
-  const Index result = of_one(at, arguments[0]);
+  if (at.text == "@") return matrix_product(arguments[0], arguments[1], at);
+  const bool is_extreme = (at.text == "min" || at.text == "max") && arguments.size() == 1;
+  if (!is_extreme && std::ranges::count(kArrayFunctions, at.text) == 0)
+    return of_numbers(at, arguments);
+  if (at.text == "tv" && arguments.size() == 2)
+    return of_array(at, binary(Primitive::add, arguments[0], negated(arguments[1]), at));
+  if (arguments.size() > 1)
+    throw LanguageError(at.offset, fmt::format("{} takes {}", at.text,
+                                               at.text == "tv" ? "two arguments" : "one argument"));
+  const Index result = of_array(at, arguments[0]);
   return steps_[result].operation == Operation::quantity ? named(result, at) : result;
 }
 

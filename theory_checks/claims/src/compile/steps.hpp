@@ -26,19 +26,23 @@ class StepWriter {
   std::vector<Index> ancestry(Index left, Index right) const;
 
   Index constant(const Rational& value);
-  Index unary(Operation operation, Index input);
+  Index unary(Primitive primitive, Index input);
   Index negated(Index input);
-  Index binary(Operation operation, Index left, Index right, const Expression& at);
-  /// An operator of the language, a comparison too.
-  Index operated(const Expression& at, Index left, Index right);
+  Index binary(Primitive primitive, Index left, Index right, const Expression& at);
   /// The two, spread to one shape.
   std::pair<Index, Index> matched(Index left, Index right, const Expression& at);
   Index identity_matrix();
 
   static const std::vector<std::string>& function_names();
+  /// An operator or a function.
   Index called(const Expression& at, const std::vector<Index>& arguments);
 
  private:
+  struct Rules;
+
+  Shape common_shape(const std::vector<Index>& inputs, const Expression& at) const;
+  Index by_entry(Primitive primitive, std::vector<Index> inputs, const Expression& at);
+  Index of_numbers(const Expression& at, const std::vector<Index>& arguments);
   Index spread(Index input, const Shape& shape);
   Index matrix_product(Index left, Index right, const Expression& at);
   Index over_all(Operation operation, Index input);
@@ -47,8 +51,7 @@ class StepWriter {
   Index least(Index input);
   Index of_signal(std::string_view quantity, const Step& signal);
   Index of_square(Operation operation, Index input, const Expression& at);
-  Index of_two(const Expression& at, const std::vector<Index>& arguments);
-  Index of_one(const Expression& at, Index x);
+  Index of_array(const Expression& at, Index x);
 
   std::vector<Step>& steps_;
   std::map<std::string, Index> known_;

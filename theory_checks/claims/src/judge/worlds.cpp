@@ -25,15 +25,6 @@ SparseRows softmax_scores(const Model& model, const Policy& policy) {
   return scores;
 }
 
-Policy in_proportion(const Model& model, Policy weights) {
-  for (std::size_t state = 0; state < model.state_count(); ++state) {
-    double total = 0;
-    for (const std::size_t choice : model.choices(state)) total += weights[choice];
-    for (const std::size_t choice : model.choices(state)) weights[choice] /= total;
-  }
-  return weights;
-}
-
 template <class Number, class AreEqual>
 bool is_balanced(const std::vector<Number>& law, const std::vector<Number>& kernel,
                  const AreEqual& are_equal) {
@@ -74,11 +65,17 @@ std::vector<double> InstanceWorld::weights(const Side& side) const {
   return unknowns.policy.empty() ? std::vector<double>(model().choice_count(), 1) : unknowns.policy;
 }
 
-void InstanceWorld::require_prerequisites(const Quantity& quantity,
-                                          const ChainStructure& structure) const {
-  if (quantity.needs.one_class && structure.classes.size() > 1)
+const Evaluation& InstanceWorld::evaluation(const Side& side) {
+  std::unique_ptr<Evaluation>& known = evaluations_[side];
+  if (!known) known = evaluate(side);
+  return *known;
+}
+
+void InstanceWorld::require_prerequisites(const Step& step) {
+  const std::size_t classes = structure(step.side).classes.size();
+  if (step.quantity->needs.one_class && classes > 1)
     throw UndefinedError(fmt::format("{} needs one recurrent class, and there are {}",
-                                     quantity.name, structure.classes.size()));
+                                     step.quantity->name, classes));
 }
 
 void RoundedWorld::afford(std::size_t operations) const {
@@ -115,20 +112,18 @@ std::vector<Ball> RoundedWorld::parameters(const Side& side) const {
   return balls;
 }
 
-const Evaluation& RoundedWorld::evaluation(const Side& side) {
-  if (const auto known = evaluations_.find(side); known != evaluations_.end()) return known->second;
+std::unique_ptr<Evaluation> RoundedWorld::evaluate(const Side& side) {
   EvaluatedPolicy evaluated{problem(side)};
   evaluated.policy = side.policy == Side::Follows::optimum
                          ? value_of(find_quantity("pi_opt"), evaluation({})).values()
-                         : in_proportion(model(), weights(side));
+                         : policy_from_weights(model(), weights(side), uniform_policy(model()));
   if (needs_scores()) evaluated.scores = softmax_scores(model(), evaluated.policy);
-  return evaluations_.try_emplace(side, std::move(evaluated), EvaluationOptions{budget()})
-      .first->second;
+  return std::make_unique<Evaluation>(std::move(evaluated), EvaluationOptions{budget()});
 }
 
 std::vector<Ball> RoundedWorld::quantity(const Step& step, const std::vector<Ball>& argument) {
   const Quantity& quantity = *step.quantity;
-  require_prerequisites(quantity, structure(step.side));
+  require_prerequisites(step);
   Query<double> query{step.index};
   double inherited = 0;
   for (const Ball& ball : argument) {
@@ -186,29 +181,20 @@ std::vector<Enclosure> ExactWorld::parameters(const Side& side) const {
   return all;
 }
 
-const RationalEvaluation& ExactWorld::evaluation(const Side& side) {
-  if (const auto known = evaluations_.find(side); known != evaluations_.end()) return known->second;
+std::unique_ptr<Evaluation> ExactWorld::evaluate(const Side& side) {
   const std::vector<double> given = weights(side);
   std::vector<Rational> policy = side.policy == Side::Follows::optimum
                                      ? find_quantity("pi_opt").evaluate_exactly(evaluation({}), {})
                                      : rational_policy(model(), {given.begin(), given.end()});
-  return evaluations_
-      .try_emplace(side, problem(side), rational_problem(problem(side)), std::move(policy),
-                   budget())
-      .first->second;
-}
-
-ChainStructure ExactWorld::structure(const Side& side) {
-  Policy support;
-  for (const Rational& chance : evaluation(side).policy()) support.push_back(chance.sign());
-  return chain_structure(*problem(side).model, support);
+  return std::make_unique<Evaluation>(problem(side), rational_problem(problem(side)),
+                                      std::move(policy), budget());
 }
 
 std::vector<Enclosure> ExactWorld::quantity(const Step& step,
                                             const std::vector<Enclosure>& argument) {
   const Quantity& quantity = *step.quantity;
-  require_prerequisites(quantity, structure(step.side));
-  if (quantity.enclose) return {quantity.enclose(evaluation(step.side))};
+  require_prerequisites(step);
+  if (quantity.enclose != nullptr) return {quantity.enclose(evaluation(step.side))};
   Query<Rational> query{step.index};
   std::vector<double> nearest;
   for (const Enclosure& entry : argument) {
@@ -226,12 +212,12 @@ std::vector<Enclosure> ExactWorld::quantity(const Step& step,
 }
 
 bool ExactWorld::is_reversible(const Side& side, const std::optional<Policy>& other) {
-  const RationalEvaluation chain(
-      problem(side), evaluation(side).numbers(),
-      other ? rational_policy(model(), {other->begin(), other->end()}) : evaluation(side).policy(),
-      budget());
-  return is_balanced(chain.long_run_law(), find_quantity("P").evaluate_exactly(chain, {}),
-                     std::equal_to());
+  const auto balances = [](const Evaluation& chain) {
+    return is_balanced(find_quantity("d").evaluate_exactly(chain, {}),
+                       find_quantity("P").evaluate_exactly(chain, {}), std::equal_to());
+  };
+  return other ? balances(Evaluation({problem(side), *other}, {budget()}))
+               : balances(evaluation(side));
 }
 
 }  // namespace unichain

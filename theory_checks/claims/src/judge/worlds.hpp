@@ -25,12 +25,17 @@ class InstanceWorld {
   const Budget& budget() const { return budget_; }
   const Model& model() const { return *instance_.problem.model; }
   const Problem& problem(const Side& side);
+  const ChainStructure& structure(const Side& side) { return evaluation(side).structure(); }
 
  protected:
+  ~InstanceWorld() = default;
+
+  const Evaluation& evaluation(const Side& side);
+  virtual std::unique_ptr<Evaluation> evaluate(const Side& side) = 0;
   const std::vector<double>& free_values(std::size_t index) const;
   /// Of the first policy or the second.
   std::vector<double> weights(const Side& side) const;
-  void require_prerequisites(const Quantity& quantity, const ChainStructure& structure) const;
+  void require_prerequisites(const Step& step);
   bool needs_scores() const { return program_.space.full_support; }
 
  private:
@@ -39,10 +44,11 @@ class InstanceWorld {
   const Budget& budget_;
   Layout layout_;
   std::optional<Problem> second_problem_;
+  std::map<Side, std::unique_ptr<Evaluation>> evaluations_;
 };
 
 /// In doubles. What lies within its error of 0, or of a whole number, is taken to be that.
-class RoundedWorld : public InstanceWorld {
+class RoundedWorld final : public InstanceWorld {
  public:
   using Scalar = Ball;
   using InstanceWorld::InstanceWorld;
@@ -59,17 +65,14 @@ class RoundedWorld : public InstanceWorld {
   std::vector<Ball> free_number(std::size_t index) const;
   std::vector<Ball> parameters(const Side& side) const;
   std::vector<Ball> quantity(const Step& step, const std::vector<Ball>& argument);
-  const ChainStructure& structure(const Side& side) { return evaluation(side).structure(); }
   bool is_reversible(const Side& side, const std::optional<Policy>& other = {});
 
  private:
-  const Evaluation& evaluation(const Side& side);
-
-  std::map<Side, Evaluation> evaluations_;
+  std::unique_ptr<Evaluation> evaluate(const Side& side) override;
 };
 
 /// In fractions, or between two where a number is irrational.
-class ExactWorld : public InstanceWorld {
+class ExactWorld final : public InstanceWorld {
  public:
   using Scalar = Enclosure;
   using InstanceWorld::InstanceWorld;
@@ -86,13 +89,10 @@ class ExactWorld : public InstanceWorld {
   std::vector<Enclosure> free_number(std::size_t index) const;
   std::vector<Enclosure> parameters(const Side& side) const;
   std::vector<Enclosure> quantity(const Step& step, const std::vector<Enclosure>& argument);
-  ChainStructure structure(const Side& side);
   bool is_reversible(const Side& side, const std::optional<Policy>& other = {});
 
  private:
-  const RationalEvaluation& evaluation(const Side& side);
-
-  std::map<Side, RationalEvaluation> evaluations_;
+  std::unique_ptr<Evaluation> evaluate(const Side& side) override;
 };
 
 }  // namespace unichain

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "unichain/exact/flint.hpp"
+#include "unichain/support/errors.hpp"
+
+// These must follow the header above.
 #include <flint/fmpq_mpoly.h>
 #include <flint/fmpq_mpoly_factor.h>
-
-#include "unichain/exact/enclosure.hpp"
-#include "unichain/support/errors.hpp"
+#include <flint/fmpz_mpoly.h>
 
 namespace unichain {
 namespace {
@@ -18,24 +20,6 @@ constexpr double kMostFactoredTerms = 5000;
 constexpr slong kMostFactoredDegree = 24;
 constexpr slong kMostCoefficientBits = 20'000;
 constexpr slong kMostUnitDegree = 200;
-
-struct FlintFraction {
-  explicit FlintFraction(const Rational& value = 0) {
-    fmpq_init(&fraction);
-    fmpq_set_mpq(&fraction, value.backend().data());
-  }
-  FlintFraction(const FlintFraction&) = delete;
-  FlintFraction& operator=(const FlintFraction&) = delete;
-  ~FlintFraction() { fmpq_clear(&fraction); }
-
-  fmpq fraction{};
-};
-
-Rational rational_of(const fmpq* fraction) {
-  Rational value;
-  fmpq_get_mpq(value.backend().data(), fraction);
-  return value;
-}
 
 }  // namespace
 
@@ -81,9 +65,9 @@ bool Polynomial::is_zero() const { return length() == 0; }
 
 std::optional<Rational> Polynomial::as_constant() const {
   if (fmpq_mpoly_is_fmpq(terms_.get(), terms_->context()) == 0) return std::nullopt;
-  FlintFraction value;
-  fmpq_mpoly_get_fmpq(&value.fraction, terms_.get(), terms_->context());
-  return rational_of(&value.fraction);
+  Scoped<fmpq> value(fmpq_init, fmpq_clear);
+  fmpq_mpoly_get_fmpq(value.get(), terms_.get(), terms_->context());
+  return rational_of(value.get());
 }
 
 bool Polynomial::operator==(const Polynomial& other) const {
@@ -217,9 +201,10 @@ void PolynomialRing::afford(double terms) const {
 }
 
 Polynomial PolynomialRing::constant(const Rational& value) {
-  const FlintFraction exact(value);
-  return Polynomial::made(
-      *this, 1, [&](auto* out, auto* in) { fmpq_mpoly_set_fmpq(out, &exact.fraction, in); });
+  Scoped<fmpq> exact(fmpq_init, fmpq_clear);
+  fmpq_set_mpq(exact.get(), value.gmp());
+  return Polynomial::made(*this, 1,
+                          [&](auto* out, auto* in) { fmpq_mpoly_set_fmpq(out, exact.get(), in); });
 }
 
 Polynomial PolynomialRing::positive_variable() {

@@ -79,7 +79,7 @@ class ConclusionProver {
   /// With 0·ln 0 = 0 it may have a value at the edge of a cell, and none inside.
   bool has_logarithm(const Assertion& assertion) const {
     return names(assertion,
-                 [](const Step& step) { return step.operation == Operation::logarithm; });
+                 [](const Step& step) { return step.primitive == Primitive::logarithm; });
   }
 
   void allow_for(const Assertion& assertion) {

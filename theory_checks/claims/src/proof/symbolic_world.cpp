@@ -131,7 +131,7 @@ struct Asked {
         farthest = larger(farthest, sum);
       }
     }
-    return farthest * Piecewise(model.constant(Rational(1, 2)));
+    return farthest * Piecewise(model.constant(Rational(1) / 2));
   }
 };
 

@@ -110,21 +110,6 @@ void compare_bias(const Subject& x, Claim& claim, const HorizonForecast& horizon
   }
 }
 
-/// The two sums are only shown, since either may cancel to nothing.
-void measure_sums(const ForecastSums& sums, double steps, Claim& claim) {
-  for (const auto& [name, sum] :
-       {std::pair("regret", sums.regret), std::pair("violation", sums.violation[0])}) {
-    claim.compare({.lhs = sum.value,
-                   .error = sum.error,
-                   .where = "the forecast, in the model's units",
-                   .kind = Comparison::Kind::measurement,
-                   .sampled = true,
-                   .family = name,
-                   .parameter = "T",
-                   .at = steps});
-  }
-}
-
 /// The peak bounds both the regret and the violation, and does not cancel as their sums may.
 void compare_forecasts(Form form, const Subject& x, Claim& claim) {
   const Settings& settings = claim.settings();
@@ -165,7 +150,6 @@ void compare_forecasts(Form form, const Subject& x, Claim& claim) {
                      .hides_logarithms = true});
     claim.compare(peaks.back());
     if (bound == 0) break;
-    measure_sums(*horizon.sums, t, claim);
     if (!printed) compare_bias(x, claim, horizon, bound);
   }
   if (peaks.empty()) claim.leave_open("no stable horizon is long enough to show a rate");

@@ -8,11 +8,8 @@
 
 namespace unichain {
 
-/// One row for each finding.
-TextTable verdict_table(std::span<const Finding> findings);
-
 /// One row for each cause of a refutation, with causes_headline() as its caption.
-TextTable cause_table(std::span<const Finding> findings);
+DataTable cause_table(std::span<const Finding> findings);
 
 /// The overview of tightness, each family beside its bounds, and the two sides of each other check.
 std::vector<Chart> finding_charts(std::span<const Finding> findings);

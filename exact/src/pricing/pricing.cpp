@@ -1,0 +1,7 @@
+#include "pricing/pricing.hpp"
+
+namespace unichain {
+
+template class Pricer<double>;
+
+}  // namespace unichain

@@ -1,0 +1,285 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include "chain/evaluator.hpp"
+#include "pricing/end_components.hpp"
+#include "pricing/plateaus.hpp"
+#include "solve/tolerances.hpp"
+
+namespace unichain {
+
+/// With several end components, decides which to settle in and how to get there. Each component
+/// is one node that may stop and earn its gain, and each other state is a node too. No policy of
+/// this quotient runs for ever, so policy iteration applies as it is.
+///
+/// Every move earns a bonus larger than rounding. The values then lie strictly above their own
+/// successors' mean, which proves them upper bounds however long the passage takes.
+template <class S>
+class StoppingProblem {
+ public:
+  StoppingProblem(const Dynamics<S>& dynamics, const EndComponents& components,
+                  const Budget& budget, bool may_iterate, std::function<void()> on_round)
+      : dynamics_(dynamics),
+        model_(dynamics.model()),
+        components_(components),
+        budget_(budget),
+        evaluator_(budget, may_iterate),
+        on_round_(std::move(on_round)),
+        node_of_(components.states.of) {
+    const Model& model = model_;
+    auto nodes = static_cast<std::uint32_t>(components.states.count);
+    for (std::uint32_t& node : node_of_) node = node == kNone ? nodes++ : node;
+    moves_.assign(nodes, kNone);
+    for (std::uint32_t choice = 0; choice < model.choice_count(); ++choice) {
+      longest_row_ = std::max(longest_row_, model.transitions(choice).size());
+      if (components.states.of[model.state_of(choice)] == kNone)
+        moves_[node_of_[model.state_of(choice)]] = choice;
+    }
+    exits_ = graph_from_pairs(nodes, [&](const auto& emit) {
+      for (std::size_t choice = 0; choice < model.choice_count(); ++choice) {
+        if (!components.internal[choice]) emit(node_of_[model.state_of(choice)], choice);
+      }
+    });
+  }
+
+  /// An upper bound on the best expected gain from `initial`, given one on each component's gain.
+  /// It need not be nearer than `slack`.
+  S solve(const std::vector<S>& gains, const std::vector<S>& initial, const S& slack,
+          const Graph& predecessors) {
+    S largest = 0;
+    for (const S& gain : gains) largest = std::max(largest, magnitude(gain));
+    // A move's excess is a sum over its row, of differences of values no larger than this.
+    const S bonus = S(8 * (static_cast<double>(longest_row_) + 4) * kRoundoff<S>) * largest;
+    top_ = std::ranges::max(gains);
+    predecessors_ = &predecessors;
+    if (!is_large()) return iterate({gains, initial, bonus, bonus / S(2), top_}).value_or(top_);
+    // A large model has policies that linger so long that the bonus outweighs the gains. So the
+    // answer is found without it, and kept while the bound is sought.
+    const S enough = top_ - std::max(slack, S(kNoisyGap * kPricingShare<S>) * magnitude(top_));
+    const std::optional<S> reached = iterate({gains, initial, 0, S(kNoisyBonuses) * bonus, enough});
+    if (reached && *reached >= enough) return top_;
+    const S near = reached.value_or(top_) + std::max(slack, S(S(kLingeringShare) * largest));
+    return bound_near({gains, initial, bonus, bonus / S(2), top_}, std::min(top_, near), largest);
+  }
+
+  /// Sets the choices outside the components, and leads each component that is left to its exit.
+  void apply(const Graph& predecessors, DeterministicPolicy& policy) const {
+    std::vector<std::size_t> exits;
+    for (const std::uint32_t choice : moves_) {
+      if (choice == kNone) continue;
+      policy[model_.state_of(choice)] = choice;
+      exits.push_back(model_.state_of(choice));
+    }
+    (is_large() ? steer_to : route_to)(model_, predecessors, components_.internal, exits, policy);
+  }
+
+ private:
+  struct Task {
+    const std::vector<S>& gains;
+    const std::vector<S>& initial;
+    S bonus;
+    /// A move replaces another only with an excess above this.
+    S least_excess;
+    /// The value from the start at which to stop.
+    S enough;
+  };
+  struct Improvement {
+    bool changed = false;
+    bool proven = true;
+  };
+
+  /// The value from the start, up to the largest gain, once it is enough or no move has an excess.
+  std::optional<S> iterate(const Task& task) {
+    // Only rounding can bring a policy back.
+    for (std::unordered_set<std::size_t> seen; seen.insert(hash_of_moves()).second;) {
+      on_round_();
+      if (!evaluate(task.gains, task.bonus)) break;
+      CompensatedSum<S> start;
+      for (std::size_t state = 0; state < task.initial.size(); ++state)
+        start.add(task.initial[state] * values_[node_of_[state]]);
+      const S value = std::min(S(start.value() + task.bonus), top_);
+      if (is_large() && value >= task.enough) return value;
+      const Improvement improvement = improve(values_, task);
+      if (!improvement.changed) return improvement.proven ? std::optional(value) : std::nullopt;
+      if (is_large() || seen.size() > kRoundsBeforeSweeps) sweep(values_, task);
+    }
+    return std::nullopt;
+  }
+
+  /// The least of a few bounds, or the first that is below `near`. It keeps the moves.
+  S bound_near(const Task& task, const S& near, const S& largest) {
+    const std::vector<std::uint32_t> answer = moves_;
+    const std::vector<S> values = values_;
+    S bound =
+        iterate({task.gains, task.initial, task.bonus, task.least_excess, near}).value_or(top_);
+    // An iteration that was cut short has proved nothing.
+    if (bound >= near) bound = top_;
+    moves_ = answer;
+    for (const double share : kPlateauShares) {
+      if (bound < near) return bound;
+      bound = std::min(
+          bound, merged_bound(task, plateaus_of(values, S(S(share) * largest)), kMostMergers));
+    }
+    if (bound >= near) bound = std::min(bound, iterate(task).value_or(top_));
+    moves_ = answer;
+    return bound;
+  }
+
+  /// Free passage within each of the `groups` of nodes can only raise the value. On a plateau it
+  /// hardly does, and leaves nowhere to linger.
+  S merged_bound(const Task& task, const Partition& groups, int mergers) const {
+    const EndComponents merged = with_groups_merged(model_, node_of_, task.gains.size(), groups);
+    StoppingProblem coarse(dynamics_, merged, budget_, evaluator_.may_iterate(), on_round_);
+    coarse.top_ = top_;
+    coarse.predecessors_ = predecessors_;
+    std::vector<S> gains(merged.states.count, std::ranges::min(task.gains));
+    for (std::size_t state = 0; state < node_of_.size(); ++state) {
+      const std::uint32_t node = node_of_[state];
+      const std::uint32_t own = coarse.node_of_[state];
+      if (node < task.gains.size()) gains[own] = std::max(gains[own], task.gains[node]);
+      if (groups.of[node] == kNone) coarse.moves_[own] = moves_[node];
+    }
+    const Task same{gains, task.initial, task.bonus, task.least_excess, task.enough};
+    if (const std::optional<S> bound = coarse.iterate(same)) return *bound;
+    return coarse.runs_for_ever_ && mergers > 1
+               ? coarse.merged_bound(same, coarse.evaluator_.classes(), mergers - 1)
+               : top_;
+  }
+
+  /// Visits the other nodes that a choice leads to, with their chances given that it leaves.
+  template <class Visit>
+  void for_each_arrival(std::size_t choice, const Visit& visit) const {
+    const std::uint32_t node = node_of_[model_.state_of(choice)];
+    S leaving = 0;
+    for (const Transition& to : model_.transitions(choice)) {
+      if (node_of_[to.next] != node) leaving += dynamics_.chance(to);
+    }
+    for (const Transition& to : model_.transitions(choice)) {
+      if (node_of_[to.next] != node) visit(node_of_[to.next], dynamics_.chance(to) / leaving);
+    }
+  }
+
+  /// Sets the values, unless the policy runs for ever, as it can once nodes have been merged.
+  bool evaluate(const std::vector<S>& gains, const S& bonus) {
+    SparseChain<S> chain;
+    std::vector<S> stopped;
+    for (std::size_t node = 0; node < moves_.size(); ++node) {
+      if (moves_[node] == kNone) {
+        stopped.push_back(gains[node]);
+      } else {
+        for_each_arrival(moves_[node],
+                         [&](std::uint32_t next, const S& chance) { chain.add(next, chance); });
+      }
+      chain.graph.end_node();
+    }
+    evaluator_.set_chain(std::move(chain));
+    runs_for_ever_ = evaluator_.classes().count > stopped.size();
+    if (!runs_for_ever_) values_ = evaluator_.absorbed(std::move(stopped), bonus);
+    return !runs_for_ever_;
+  }
+
+  /// Takes the move of the largest excess over the node's value, if that is large enough.
+  std::optional<S> improve_at(std::size_t node, const std::vector<S>& values, const Task& task) {
+    std::optional<S> best;
+    // The largest gain is a bound as it is. Beyond it, a move could only collect more bonus.
+    if (values[node] >= top_) return best;
+    const auto offer = [&](std::uint32_t move, const S& excess) {
+      if (!(excess > best.value_or(task.least_excess))) return;
+      best = excess;
+      moves_[node] = move;
+    };
+    if (node < task.gains.size()) offer(kNone, task.gains[node] - values[node]);
+    for (const std::uint32_t choice : exits_[node]) {
+      S excess = task.bonus;
+      for_each_arrival(choice, [&](std::uint32_t next, const S& chance) {
+        excess += chance * (values[next] - values[node]);
+      });
+      offer(choice, excess);
+    }
+    return best;
+  }
+
+  Improvement improve(const std::vector<S>& values, const Task& task) {
+    Improvement result;
+    for (std::size_t node = 0; node < values.size(); ++node) {
+      const std::uint32_t present = moves_[node];
+      if (improve_at(node, values, task)) result.proven = false;
+      result.changed = result.changed || moves_[node] != present;
+    }
+    return result;
+  }
+
+  /// Gauss-Seidel sweeps, with the components of the quotient from the last to the first. One sweep
+  /// settles a quotient without cycles.
+  void sweep(std::vector<S> values, const Task& task) {
+    if (order_.empty()) order_ = sweep_order(task.gains);
+    const auto each = static_cast<double>(model_.transition_count());
+    const double sweeps =
+        kIsExact<S> ? 1 : std::clamp(kSweepShare * evaluator_.work() / each, 2.0, kMostSweeps);
+    bool changed = true;
+    for (int pass = 0; changed && pass < sweeps; ++pass) {
+      changed = false;
+      for (const std::uint32_t node : order_) {
+        const std::uint32_t present = moves_[node];
+        values[node] += improve_at(node, values, task).value_or(S(0));
+        changed = changed || moves_[node] != present;
+      }
+    }
+  }
+
+  /// Within a component, outwards from the best gain.
+  std::vector<std::uint32_t> sweep_order(const std::vector<S>& gains) const {
+    Graph quotient;
+    for (std::size_t node = 0; node < moves_.size(); ++node) {
+      for (const std::uint32_t choice : exits_[node]) {
+        for (const Transition& to : model_.transitions(choice))
+          quotient.targets.push_back(node_of_[to.next]);
+      }
+      quotient.end_node();
+    }
+    const auto best = static_cast<std::uint32_t>(std::ranges::max_element(gains) - gains.begin());
+    const std::size_t peak = std::ranges::find(node_of_, best) - node_of_.begin();
+    const Distances distances = distances_to(model_, *predecessors_, nullptr, {peak});
+    std::vector<std::uint32_t> steps(moves_.size(), kNone);
+    for (const std::uint32_t state : distances.order)
+      steps[node_of_[state]] = std::min(steps[node_of_[state]], distances.steps[state]);
+    const Partition parts = strong_components(quotient);
+    std::vector<std::uint32_t> order = members_of(parts).targets;
+    std::ranges::stable_sort(
+        order, {}, [&](std::uint32_t node) { return std::pair(parts.of[node], steps[node]); });
+    return order;
+  }
+
+  std::size_t hash_of_moves() const {
+    return std::hash<std::string_view>()(
+        {reinterpret_cast<const char*>(moves_.data()), std::span(moves_).size_bytes()});
+  }
+
+  bool is_large() const { return counts_as_large<S>(model_); }
+
+  const Dynamics<S>& dynamics_;
+  const Model& model_;
+  const EndComponents& components_;
+  Budget budget_;
+  Evaluator<S> evaluator_;
+  std::function<void()> on_round_;
+  const Graph* predecessors_ = nullptr;
+  std::size_t longest_row_ = 0;
+  S top_ = 0;
+  std::vector<std::uint32_t> node_of_;
+  /// For each node, the choices that may leave it.
+  Graph exits_;
+  std::vector<std::uint32_t> order_;
+  /// The choice by which each node moves on, or kNone to stop.
+  std::vector<std::uint32_t> moves_;
+  std::vector<S> values_;
+  bool runs_for_ever_ = false;
+};
+
+}  // namespace unichain

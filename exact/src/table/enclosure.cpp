@@ -1,0 +1,148 @@
+#include "unichain/exact/enclosure.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "unichain/exact/flint.hpp"
+#include "unichain/support/errors.hpp"
+
+// Arb became part of FLINT in version 3.
+#if __FLINT_VERSION >= 3
+#include <flint/acb.h>
+#include <flint/arb.h>
+#include <flint/arb_fmpz_poly.h>
+#else
+#include <acb.h>
+#include <arb.h>
+#include <arb_fmpz_poly.h>
+#endif
+#include <flint/fmpq_mat.h>
+#include <flint/fmpq_poly.h>
+#include <flint/fmpz_poly.h>
+#include <flint/fmpz_poly_factor.h>
+
+namespace unichain {
+namespace {
+
+constexpr slong kEnclosureBits = 256;
+constexpr std::size_t kMostFractionBits = 4'000'000;
+constexpr int kLargestExponent = 100'000;
+
+Enclosure ends_of(const arb_struct* ball) {
+  Scoped<arf_struct> end(arf_init, arf_clear);
+  Scoped<fmpq> fraction(fmpq_init, fmpq_clear);
+  const auto bound = [&](auto find) {
+    find(end.get(), ball, kEnclosureBits);
+    arf_get_fmpq(fraction.get(), end.get());
+    return rational_of(fraction.get());
+  };
+  return {bound(arb_get_lbound_arf), bound(arb_get_ubound_arf)};
+}
+
+Enclosure through_increasing(void (*function)(arb_struct*, const arb_struct*, slong),
+                             const Enclosure& x) {
+  const auto at = [&](const Rational& point) {
+    Scoped<fmpq> fraction(fmpq_init, fmpq_clear);
+    Scoped<arb_struct> ball(arb_init, arb_clear);
+    fmpq_set_mpq(fraction.get(), point.gmp());
+    arb_set_fmpq(ball.get(), fraction.get(), kEnclosureBits);
+    function(ball.get(), ball.get(), kEnclosureBits);
+    return ends_of(ball.get());
+  };
+  return x.is_exact() ? at(x.low) : Enclosure(at(x.low).low, at(x.high).high);
+}
+
+Enclosure of_moderate_length(Enclosure x) {
+  if (bit_length(x.high) > kMostFractionBits)
+    throw CostError("a fraction has grown past a million digits");
+  return x;
+}
+
+Enclosure largest_root_modulus(const fmpz_poly_struct* irreducible) {
+  const slong degree = fmpz_poly_degree(irreducible);
+  if (degree == 1) {
+    Scoped<fmpq> root(fmpq_init, fmpq_clear);
+    fmpq_set_fmpz_frac(root.get(), irreducible->coeffs, irreducible->coeffs + 1);
+    return Enclosure(abs(rational_of(root.get())));
+  }
+  acb_ptr roots = _acb_vec_init(degree);
+  arb_fmpz_poly_complex_roots(roots, irreducible, 0, kEnclosureBits);
+  Enclosure largest;
+  Scoped<arb_struct> modulus(arb_init, arb_clear);
+  for (slong i = 0; i < degree; ++i) {
+    acb_abs(modulus.get(), roots + i, kEnclosureBits);
+    largest = larger(largest, ends_of(modulus.get()));
+  }
+  _acb_vec_clear(roots, degree);
+  return largest;
+}
+
+}  // namespace
+
+Enclosure operator-(const Enclosure& x) { return {-x.high, -x.low}; }
+
+Enclosure operator+(const Enclosure& a, const Enclosure& b) {
+  return of_moderate_length(a.is_exact() && b.is_exact()
+                                ? Enclosure(a.low + b.low)
+                                : Enclosure(a.low + b.low, a.high + b.high));
+}
+
+Enclosure operator*(const Enclosure& a, const Enclosure& b) {
+  if (a.is_exact() && b.is_exact()) return of_moderate_length(Enclosure(a.low * b.low));
+  const auto [low, high] = std::ranges::minmax(
+      std::array{a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
+  return of_moderate_length({low, high});
+}
+
+Enclosure reciprocal(const Enclosure& x) { return {1 / x.high, 1 / x.low}; }
+
+Enclosure larger(const Enclosure& a, const Enclosure& b) {
+  return {std::max(a.low, b.low), std::max(a.high, b.high)};
+}
+
+Enclosure absolute(const Enclosure& x) { return larger(larger(x, -x), Enclosure()); }
+
+Enclosure rounded_down(const Enclosure& x) { return {floor(x.low), floor(x.high)}; }
+
+Enclosure exponential(const Enclosure& x) {
+  if (x.high > kLargestExponent) throw CostError("exp is asked of a number above 100,000");
+  if (x.low >= -kLargestExponent) return through_increasing(arb_exp, x);
+  const Enclosure upper(std::max(x.high, Rational(-kLargestExponent)));
+  return {0, through_increasing(arb_exp, upper).high};
+}
+
+Enclosure square_root(const Enclosure& x) {
+  if (x.low < 0) throw NumericalError("the sign under a root cannot be told");
+  if (x.is_exact()) {
+    Rational root;
+    mpz_sqrt(mpq_numref(root.gmp()), mpq_numref(x.low.gmp()));
+    mpz_sqrt(mpq_denref(root.gmp()), mpq_denref(x.low.gmp()));
+    mpq_canonicalize(root.gmp());
+    if (root * root == x.low) return Enclosure(root);
+  }
+  return through_increasing(arb_sqrt, x);
+}
+
+Enclosure logarithm(const Enclosure& x) {
+  if (x.low <= 0) throw NumericalError("the sign under a logarithm cannot be told");
+  return through_increasing(arb_log, x);
+}
+
+Enclosure enclosed_spectral_radius(std::span<const Rational> entries, std::size_t size) {
+  const auto order = static_cast<slong>(size);
+  Scoped<fmpq_mat_struct> matrix(fmpq_mat_init, fmpq_mat_clear, order, order);
+  for (slong i = 0; i < order * order; ++i)
+    fmpq_set_mpq(fmpq_mat_entry(matrix.get(), i / order, i % order), entries[i].gmp());
+  Scoped<fmpq_poly_struct> characteristic(fmpq_poly_init, fmpq_poly_clear);
+  fmpq_mat_charpoly(characteristic.get(), matrix.get());
+  Scoped<fmpz_poly_struct> whole(fmpz_poly_init, fmpz_poly_clear);
+  fmpq_poly_get_numerator(whole.get(), characteristic.get());
+  Scoped<fmpz_poly_factor_struct> factors(fmpz_poly_factor_init, fmpz_poly_factor_clear);
+  fmpz_poly_factor(factors.get(), whole.get());
+  Enclosure radius;
+  for (slong i = 0; i < factors.get()->num; ++i)
+    radius = larger(radius, largest_root_modulus(factors.get()->p + i));
+  return radius;
+}
+
+}  // namespace unichain

@@ -1,0 +1,12 @@
+// Apart from the other statistics, since Boost.Math is slow to compile with full optimisation.
+#include "student.hpp"
+
+#include <boost/math/distributions/students_t.hpp>
+
+namespace unichain {
+
+double student_quantile(std::size_t samples, double level) {
+  return boost::math::quantile(boost::math::students_t(static_cast<double>(samples - 1)), level);
+}
+
+}  // namespace unichain
