@@ -43,7 +43,15 @@ std::vector<ForecastResult> forecast_schedules(const ReproduceRequest& request,
 ReproduceResult reproduce(const ReproduceRequest& request, const Registries& registries,
                           const Control& control) {
   require_thread_limit(request.threads);
-  ReproduceResult result;
+  if (request.full && request.model)
+    throw InputError("--full has its own models, and takes no MODEL");
+  Sweep main_job = parse_sweep(kMainSweep);
+  if (request.model) main_job.models = {*request.model};
+  SolveRequest solving{.model = main_job.models.front(), .out = request.out};
+  if (!request.model)
+    solving.frontier = open_problem(solving.model).problem.value().constraints.front().signal.name;
+
+  ReproduceResult result{solve(solving, registries, control)};
   const auto add_failures = [&](const std::vector<std::string>& more) {
     result.failures.insert(result.failures.end(), more.begin(), more.end());
   };
@@ -58,15 +66,6 @@ ReproduceResult reproduce(const ReproduceRequest& request, const Registries& reg
     }
     return runs;
   };
-  if (request.full && request.model)
-    throw InputError("--full has its own models, and takes no MODEL");
-
-  Sweep main_job = parse_sweep(kMainSweep);
-  if (request.model) main_job.models = {*request.model};
-  SolveRequest solving{.model = main_job.models.front(), .out = request.out};
-  if (!request.model)
-    solving.frontier = open_problem(solving.model).problem.value().constraints.front().signal.name;
-  result.optimum = solve(solving, registries, control);
   result.checks = check({.model = request.model, .threads = request.threads, .out = request.out},
                         registries, control);
   add_failures(result.checks.failures);

@@ -13,6 +13,7 @@
 #include "unichain/api/convert.hpp"
 #include "unichain/api/list.hpp"
 #include "unichain/api/reproduce.hpp"
+#include "unichain/api/verify.hpp"
 
 namespace unichain::cli {
 namespace {
@@ -113,8 +114,17 @@ Outcome run_solve(const Arguments& arguments, const Control& control) {
       .out = results_folder(arguments),
       .exact = arguments.has("--exact"),
       .within = arguments.real("--within"),
-      .policies = arguments.list("--policy")};
+      .policies = arguments.list("--policy"),
+      .certificate = arguments.text("--certificate")};
   return stored_outcome(document_of(api::solve(request, {}, control)), arguments, control);
+}
+
+Outcome run_verify(const Arguments& arguments, const Control& control) {
+  const api::VerifyResult result =
+      api::verify({arguments.text("FILE").value_or(""), optional_model(arguments)}, {}, control);
+  Outcome outcome = outcome_of(document_of(result), arguments);
+  if (!result.valid) outcome.failures = {"the certificate is not valid: " + result.statement};
+  return outcome;
 }
 
 Outcome run_analyze(const Arguments& arguments, const Control& control) {
@@ -265,6 +275,8 @@ std::vector<Command> all_commands() {
   const Option force{"--force", "", "lift the limits on time and memory", flag};
   const Option out{"--out", "DIR", "store the results in this folder"};
   const Option plot{"--plot", "", "then draw the figures of that folder", flag};
+  std::vector<Option> verify_options = with_model_options({}, false);
+  verify_options.insert(verify_options.begin(), {"FILE", "", "a certificate/1 file", value, true});
   return {
       {"solve",
        "the constrained optimum, with a certificate",
@@ -272,6 +284,7 @@ std::vector<Command> all_commands() {
        with_model_options(
            {{"--method", "NAME", "auto, column-generation or lp"},
             {"--exact", "", "give the answer as fractions, verified without rounding", flag},
+            {"--certificate", "FILE", "write the proof, for `verify` or a referee to check"},
             {"--within", "GAP", "for a mixture: what a stationary policy near it may lose"},
             {"--frontier", "NAME", "the optimum against this constraint's bound"},
             {"--policy", "FILE", "a policy, or uniform, to set beside the frontier", repeated},
@@ -279,6 +292,11 @@ std::vector<Command> all_commands() {
             plot,
             force}),
        run_solve},
+      {"verify",
+       "check a certificate, and that it is about a given model",
+       {"proof.json", "proof.json plant.csv --constraint 'power<=0.2'"},
+       verify_options,
+       run_verify},
       {"analyze",
        "the exact quantities of one policy",
        {"ring --sup", "riverswim --policy optimal",

@@ -72,6 +72,7 @@ std::optional<std::string> outlier_warning(const Signal& signal, const SignalMap
 
 std::vector<std::string> model_warnings(const Problem& problem, const Solution& optimum) {
   std::vector<std::string> warnings;
+  if (const auto misses = miss_warning(problem, optimum)) warnings.push_back(*misses);
   if (has_reachable_trap(problem, optimum)) {
     warnings.emplace_back(
         "the model has several recurrent classes: the optimum is an expectation from the start, "

@@ -45,7 +45,7 @@ class JsonLabels {
     const std::string key = kind_ + "s";
     const Json& value = require_key(document, "the file", key);
     if (!value.is_array()) {
-      labels_.count = json_count(value, in_quotes(key));
+      labels_.count = count_of(value, in_quotes(key));
       return;
     }
     for (const Json& name : value) {
@@ -57,16 +57,23 @@ class JsonLabels {
   const Labels& labels() const { return labels_; }
 
   std::size_t index_of(const Json& value) const {
-    if (!value.is_string()) return json_count(value, kind_);
+    if (!value.is_string() || labels_.names.empty()) return count_of(value, kind_);
     const auto& name = value.get_ref<const std::string&>();
     const auto found = indices_.find(name);
     if (found != indices_.end()) return found->second;
-    if (!labels_.names.empty()) throw InputError(unknown_name_message(kind_, name, labels_.names));
-    throw InputError(fmt::format("the {} {} must be an index, since the file names none", kind_,
-                                 in_quotes(name)));
+    throw InputError(unknown_name_message(kind_, name, labels_.names));
   }
 
  private:
+  /// A certificate has every number in quotes.
+  std::size_t count_of(const Json& value, const std::string& place) const {
+    if (!value.is_string()) return json_count(value, place);
+    const auto& text = value.get_ref<const std::string&>();
+    if (const std::optional<std::uint64_t> count = parse_count(text)) return *count;
+    throw InputError(fmt::format("the {} {} must be an index, since the file names none", kind_,
+                                 in_quotes(text)));
+  }
+
   std::string kind_;
   Labels labels_;
   std::unordered_map<std::string, std::size_t> indices_;
@@ -170,13 +177,6 @@ std::vector<double> add_json_initial(NumberBuilder& builder, const Json& list,
   return law;
 }
 
-Json labels_json(const Labels& labels) {
-  if (labels.names.empty() && labels.first_id == 0) return labels.count;
-  Json names = Json::array();
-  for (std::size_t i = 0; i < labels.count; ++i) names.push_back(labels[i]);
-  return names;
-}
-
 }  // namespace
 
 NumberTable parse_json_numbers(std::string_view text, const std::string& key,
@@ -278,59 +278,6 @@ ModelFile parse_cmdp_parts(const TextParts& parts, const ReadOptions& options) {
     fill(constraint.per);
   }
   return file;
-}
-
-std::string cmdp_text(const Problem& problem) {
-  const Model& model = *problem.model;
-  std::string text = "{\"format\": \"cmdp/1\"";
-  const auto add = [&](std::string_view key, const Json& value) {
-    text += fmt::format(",\n \"{}\": {}", key, dump_json(value));
-  };
-  add("name", model.name());
-  add("states", labels_json(model.state_labels()));
-  add("actions", labels_json(model.action_labels()));
-  text += ",\n \"transitions\": [";
-  for (std::size_t choice = 0; choice < model.choice_count(); ++choice) {
-    for (const Transition& to : model.transitions(choice)) {
-      text += fmt::format("[{},{},{},{}],", model.state_of(choice), model.action_of(choice),
-                          to.next, to.probability);
-    }
-  }
-  text.back() = ']';
-  add("reward", to_table(model, problem.objective.values));
-  const auto has_its_name = [&](const Constraint& one) {
-    return one.signal.name == problem.objective.name;
-  };
-  if (problem.objective.name != "reward" && std::ranges::none_of(problem.constraints, has_its_name))
-    add("objective", problem.objective.name);
-  const auto per_json = [&](const Signal& per) {
-    return Json{{"name", per.name}, {"values", to_table(model, per.values)}};
-  };
-  if (problem.per) add("per", per_json(*problem.per));
-  if (problem.discount) add("discount", *problem.discount);
-  if (problem.sense == Sense::minimize) add("sense", "minimize");
-  Json constraints = Json::array();
-  std::vector<std::string> taken{"reward"};
-  for (const Constraint& constraint : problem.constraints) {
-    std::string name = constraint.signal.name;
-    while (std::ranges::count(taken, name) > 0) name += "_bound";
-    taken.push_back(name);
-    constraints.push_back(
-        {{"name", name},
-         {"values", to_table(model, constraint.signal.values)},
-         {constraint.relation == Relation::at_most ? "at_most" : "at_least", constraint.bound}});
-    if (constraint.per) constraints.back()["per"] = per_json(*constraint.per);
-  }
-  if (!constraints.empty()) add("constraints", constraints);
-  if (problem.initial[0] != 1) add("initial", problem.initial);
-  if (model.coordinate_count() > 0) {
-    Table rows;
-    for (std::size_t state = 0; state < model.state_count(); ++state) {
-      rows.emplace_back(model.coordinates(state).begin(), model.coordinates(state).end());
-    }
-    add("coordinates", rows);
-  }
-  return text + "}\n";
 }
 
 }  // namespace unichain

@@ -139,8 +139,13 @@ Registry<FileFormat> builtin_formats() {
   return formats;
 }
 
-Problem parse_cmdp(std::string_view text) {
-  return read_one_file<parse_cmdp_file>(text, "model", {}).problem;
+Problem parse_cmdp(std::string_view text) { return parse_cmdp(text, text); }
+
+Problem parse_cmdp(std::string_view doubles, std::string_view exact) {
+  const Arithmetic again([kept = std::make_shared<const std::string>(exact)](const Arithmetic& own) {
+    parse_cmdp_file(*kept, {{}, "model", own});
+  });
+  return choose_problem(parse_cmdp_file(doubles, {{}, "model", again}), {}).problem;
 }
 
 LoadedProblem read_problem(const std::filesystem::path& path, const ProblemOptions& options,

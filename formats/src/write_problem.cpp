@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "readers.hpp"
+#include "spelling.hpp"
 #include "unichain/model/transforms.hpp"
 #include "unichain/support/csv.hpp"
 #include "unichain/support/errors.hpp"
@@ -35,17 +36,21 @@ std::string checker_name(std::string name) {
 class PlainWriter {
  public:
   PlainWriter(const Problem& problem, std::filesystem::path path, bool is_csv)
-      : model_(*problem.model),
+      : spelling_(problem, NumberStyle::exact),
+        model_(*spelling_.problem().model),
         path_(std::move(path)),
         start_(std::ranges::max_element(problem.initial) - problem.initial.begin()) {
     require_ordinary(problem, "every format but cmdp/1");
+    written_.warnings = spelling_.warnings();
     const bool keeps_name = !is_csv || model_.find_signal("reward") != nullptr;
     const std::string objective =
         keep(problem.objective, keeps_name ? problem.objective.name : "reward", is_csv);
     std::vector<std::string> bounds;
     for (Constraint constraint : problem.constraints) {
       constraint.signal.name = keep(constraint.signal, constraint.signal.name, is_csv);
-      bounds.push_back(to_string(constraint));
+      bounds.push_back(constraint.signal.name +
+                       (constraint.relation == Relation::at_most ? "<=" : ">=") +
+                       spelling_.bound(constraint));
     }
     for (const Signal& signal : model_.signals()) {
       if (signal.name != "init" && signal.name != "deadlock") keep(signal, signal.name, is_csv);
@@ -75,17 +80,16 @@ class PlainWriter {
 
   WrittenProblem csv() {
     std::string text = "idstatefrom,idaction,idstateto,probability";
-    for (const Signal& signal : signals_) text += "," + csv_text_field(signal.name);
+    for (const Column& signal : signals_) text += "," + csv_text_field(signal.name);
     text += '\n';
     const Labels& states = model_.state_labels();
     for (std::size_t choice = 0; choice < model_.choice_count(); ++choice) {
       const std::string pair = csv_text_field(states[model_.state_of(choice)]) + ',' +
                                csv_text_field(model_.action_labels()[model_.action_of(choice)]);
       const std::string values = values_of(choice, ",");
-      for (const Transition& to : model_.transitions(choice)) {
-        text += fmt::format("{},{},{},{}\n", pair, csv_text_field(states[to.next]), to.probability,
-                            values);
-      }
+      for_each_edge(choice, [&](std::size_t next, const std::string& chance) {
+        text += fmt::format("{},{},{},{}\n", pair, csv_text_field(states[next]), chance, values);
+      });
     }
     // Names that are all numbers are sorted on reading, which may change the first state.
     if (start_ != 0 || (!states.names.empty() && parse_real(states[0]))) {
@@ -103,15 +107,13 @@ class PlainWriter {
       reward_files.push_back(stem + (signals_.size() > 1 ? std::to_string(i + 1) : "") + ".trew");
     }
     require_no_stale_rewards(stem, reward_files);
-    save(path_, edge_lines([&](std::size_t choice, const Transition& to) {
-           return fmt::format(
-               "{}{}", to.probability,
-               model_.action_labels().names.empty() ? "" : " " + action_name(choice));
+    save(path_, edge_lines([&](std::size_t choice, const std::string& chance) {
+           return chance + (model_.action_labels().names.empty() ? "" : " " + action_name(choice));
          }));
     save(stem + ".lab", fmt::format("0=\"init\" 1=\"deadlock\"\n{}: 0\n", start_));
     for (std::size_t i = 0; i < signals_.size(); ++i) {
-      const auto value = [&](std::size_t choice, const Transition&) {
-        return signals_[i].values[choice] == 0 ? "" : fmt::format("{}", signals_[i].values[choice]);
+      const auto value = [&](std::size_t choice, const std::string&) {
+        return signals_[i].values[choice] == "0" ? "" : signals_[i].values[choice];
       };
       save(reward_files[i], fmt::format("# Reward structure \"{}\"\n# Transition rewards\n{}",
                                         signals_[i].name, edge_lines(value)));
@@ -121,7 +123,7 @@ class PlainWriter {
 
   WrittenProblem drn() {
     std::string text = "@type: MDP\n@parameters\n\n@reward_models\n";
-    for (const Signal& signal : signals_) text += signal.name + ' ';
+    for (const Column& signal : signals_) text += signal.name + ' ';
     text += fmt::format("\n@nr_states\n{}\n@nr_choices\n{}\n@model\n", model_.state_count(),
                         model_.choice_count());
     const std::string zeros = join(std::vector<std::string>(signals_.size(), "0"));
@@ -129,8 +131,9 @@ class PlainWriter {
       text += fmt::format("state {} [{}]{}\n", state, zeros, state == start_ ? " init" : "");
       for (const std::size_t choice : model_.choices(state)) {
         text += fmt::format("\taction {} [{}]\n", action_name(choice), values_of(choice, ", "));
-        for (const Transition& to : model_.transitions(choice))
-          text += fmt::format("\t\t{} : {}\n", to.next, to.probability);
+        for_each_edge(choice, [&](std::size_t next, const std::string& chance) {
+          text += fmt::format("\t\t{} : {}\n", next, chance);
+        });
       }
     }
     save(path_, text);
@@ -138,6 +141,18 @@ class PlainWriter {
   }
 
  private:
+  struct Column {
+    std::string name;
+    std::vector<std::string> values;
+  };
+
+  template <class Visit>
+  void for_each_edge(std::size_t choice, const Visit& visit) const {
+    const std::vector<std::string> chances = spelling_.chances(choice);
+    for (std::size_t i = 0; i < chances.size(); ++i)
+      visit(model_.transitions(choice)[i].next, chances[i]);
+  }
+
   /// Adds the signal once, and returns its name in the file.
   std::string keep(const Signal& signal, std::string name, bool is_csv) {
     if (const auto known = std::ranges::find(sources_, signal.name); known != sources_.end()) {
@@ -148,7 +163,7 @@ class PlainWriter {
                                          "idstateto", "idoutcome",   "probability"};
     const auto is_taken = [&] {
       const std::string key = lower_case(name);
-      return std::ranges::count(signals_, name, &Signal::name) > 0 ||
+      return std::ranges::count(signals_, name, &Column::name) > 0 ||
              (is_csv && (reserved.contains(key) || (key == "reward" && name != key)));
     };
     while (is_taken()) name += '2';
@@ -156,7 +171,7 @@ class PlainWriter {
       written_.warnings.push_back("the signal " + in_quotes(signal.name) + " is written as " +
                                   in_quotes(name));
     sources_.push_back(signal.name);
-    signals_.push_back({name, signal.values});
+    signals_.push_back({name, spelling_.values(signal)});
     return name;
   }
 
@@ -178,8 +193,7 @@ class PlainWriter {
 
   std::string values_of(std::size_t choice, std::string_view separator) const {
     std::vector<std::string> values;
-    for (const Signal& signal : signals_)
-      values.push_back(fmt::format("{}", signal.values[choice]));
+    for (const Column& signal : signals_) values.push_back(signal.values[choice]);
     return join(values, separator);
   }
 
@@ -190,13 +204,12 @@ class PlainWriter {
     std::size_t count = 0;
     for (std::size_t choice = 0; choice < model_.choice_count(); ++choice) {
       const std::size_t state = model_.state_of(choice);
-      for (const Transition& to : model_.transitions(choice)) {
-        const std::string end = ending(choice, to);
-        if (end.empty()) continue;
-        lines +=
-            fmt::format("{} {} {} {}\n", state, choice - model_.choices(state).first, to.next, end);
+      for_each_edge(choice, [&](std::size_t next, const std::string& chance) {
+        const std::string end = ending(choice, chance);
+        if (end.empty()) return;
+        lines += fmt::format("{} {} {} {}\n", state, choice - model_.choices(state).first, next, end);
         ++count;
-      }
+      });
     }
     return fmt::format("{} {} {}\n{}", model_.state_count(), model_.choice_count(), count, lines);
   }
@@ -217,31 +230,17 @@ class PlainWriter {
     }
   }
 
+  Spelling spelling_;
   const Model& model_;
   std::filesystem::path path_;
   std::size_t start_;
-  std::vector<Signal> signals_;
+  std::vector<Column> signals_;
   /// The name that each of `signals_` has in the problem.
   std::vector<std::string> sources_;
   WrittenProblem written_;
 };
 
 }  // namespace
-
-WrittenProblem write_cmdp(const Problem& problem, const std::filesystem::path& path) {
-  write_text_file(path, cmdp_text(problem));
-  WrittenProblem written{.files = {path}};
-  for (const Signal& signal : problem.model->signals()) {
-    const bool used = std::ranges::any_of(
-        problem.constraints, [&](const Constraint& c) { return c.signal.name == signal.name; });
-    if (!used && signal.name != problem.objective.name && signal.name != "init" &&
-        signal.name != "deadlock") {
-      written.warnings.push_back("cmdp/1 holds only the reward and the constraints, so " +
-                                 in_quotes(signal.name) + " is left out");
-    }
-  }
-  return written;
-}
 
 WrittenProblem write_csv(const Problem& problem, const std::filesystem::path& path) {
   return PlainWriter(problem, path, true).csv();

@@ -31,6 +31,12 @@ std::optional<std::size_t> Model::find_choice(std::size_t state, std::size_t act
   return first_choice_[state] + (found - available.begin());
 }
 
+std::shared_ptr<const Model> Model::with_written_source(WrittenSource source) const {
+  auto copy = std::make_shared<Model>(*this);
+  copy->written_source_ = std::move(source);
+  return copy;
+}
+
 const Signal* Model::find_signal(std::string_view name) const {
   const auto signal = std::ranges::find(signals_, name, &Signal::name);
   return signal == signals_.end() ? nullptr : &*signal;

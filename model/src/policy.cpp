@@ -43,12 +43,16 @@ std::vector<double> state_means(const Model& model, const Policy& policy,
   return means;
 }
 
-Table to_table(const Model& model, std::span<const double> per_choice) {
+void require_tabular(const Model& model) {
   if (model.state_count() * model.action_count() > kMaxTransitions) {
     throw InputError(
         fmt::format("a table of {} states by {} actions is over the limit of {} entries",
                     model.state_count(), model.action_count(), kMaxTransitions));
   }
+}
+
+Table to_table(const Model& model, std::span<const double> per_choice) {
+  require_tabular(model);
   Table table(model.state_count(), std::vector<double>(model.action_count()));
   for (std::size_t choice = 0; choice < per_choice.size(); ++choice) {
     table[model.state_of(choice)][model.action_of(choice)] = per_choice[choice];

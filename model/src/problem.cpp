@@ -154,8 +154,10 @@ void validate(const Problem& problem) {
 }
 
 std::string to_string(const Constraint& constraint) {
-  return fmt::format("{}{}{}", constraint.signal.name,
-                     constraint.relation == Relation::at_most ? "<=" : ">=", constraint.bound);
+  const std::string& written = constraint.written_bound;
+  const bool is_fraction = written.find('/') != std::string::npos && parse_ratio(written) == constraint.bound;
+  return constraint.signal.name + (constraint.relation == Relation::at_most ? "<=" : ">=") +
+         (is_fraction ? written : fmt::format("{}", constraint.bound));
 }
 
 }  // namespace unichain

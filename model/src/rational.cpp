@@ -13,6 +13,7 @@
 #include <fmt/format.h>
 
 #include "unichain/model/scaling.hpp"
+#include "unichain/model/transforms.hpp"
 #include "unichain/support/errors.hpp"
 #include "unichain/support/text.hpp"
 #include "written_numbers.hpp"
@@ -38,30 +39,13 @@ void checked_divide(mpq_ptr result, mpq_srcptr a, mpq_srcptr b) {
   mpq_div(result, a, b);
 }
 
-void divide_by_sum(std::span<Rational> law) {
+/// Returns whether it summed to 1 already.
+bool divide_by_sum(std::span<Rational> law) {
   Rational sum;
   for (const Rational& chance : law) sum += chance;
+  if (sum == 1) return true;
   for (Rational& chance : law) chance /= sum;
-}
-
-template <class Read>
-RationalProblem read_numbers(const Problem& problem, const Read& read) {
-  const Model& model = *problem.model;
-  RationalProblem exact;
-  for (std::size_t choice = 0; choice < model.choice_count(); ++choice) {
-    for (const Transition& to : model.transitions(choice))
-      exact.probabilities.push_back(read(to.probability));
-    divide_by_sum(std::span(exact.probabilities).last(model.transitions(choice).size()));
-  }
-  for (std::size_t g = 0; g <= problem.constraints.size(); ++g) {
-    std::vector<Rational>& signal = exact.signals.emplace_back();
-    for (const double value : signal_of(problem, g).values) signal.push_back(read(value));
-  }
-  for (const Constraint& constraint : problem.constraints)
-    exact.bounds.push_back(read(constraint.bound));
-  for (const double chance : problem.initial) exact.initial.push_back(read(chance));
-  divide_by_sum(exact.initial);
-  return exact;
+  return false;
 }
 
 Rational decimal_fraction(std::string_view text) {
@@ -98,17 +82,8 @@ std::vector<Rational> written_probabilities(const Model& model, const WrittenNum
                       model.state_labels().quoted(state), model.action_labels().quoted(action)));
     }
     for (auto entry = first; entry != last; ++entry) chances.push_back(entry->second);
-    divide_by_sum(std::span(chances).last(row.size()));
   }
   return chances;
-}
-
-void take_written(const Problem& problem, const WrittenNumbers& written, RationalProblem& exact) {
-  exact.probabilities = written_probabilities(*problem.model, written);
-  if (written.rounded_initial == problem.initial) {
-    exact.initial = written.initial;
-    divide_by_sum(exact.initial);
-  }
 }
 
 }  // namespace
@@ -197,7 +172,25 @@ double nearest_double(const Rational& value) {
   return std::is_lt(side) || (std::is_eq(side) && inner_is_even) ? inner : outer;
 }
 
-Rational shortest_decimal(double value) { return decimal_fraction(fmt::format("{}", value)); }
+double double_above(const Rational& value) {
+  const double nearest = nearest_double(value);
+  return std::isfinite(nearest) && nearest < value ? std::nextafter(nearest, INFINITY) : nearest;
+}
+
+std::string decimal_text(const Rational& value, int digits) {
+  mpf_t real;
+  mpf_init2(real, 256);
+  mpf_set_q(real, value.gmp());
+  std::string text(static_cast<std::size_t>(digits) + 32, '\0');
+  text.resize(gmp_snprintf(text.data(), text.size(), "%.*Fg", digits, real));
+  mpf_clear(real);
+  return text;
+}
+
+Rational shortest_decimal(double value) {
+  const bool is_whole = std::abs(value) < 1e15 && value == std::trunc(value);
+  return is_whole ? Rational(value) : decimal_fraction(fmt::format("{}", value));
+}
 
 Rational written_fraction(std::string_view text) {
   const std::size_t slash = text.find('/');
@@ -261,22 +254,51 @@ Rational exact_bound(const Constraint& constraint) {
 }
 
 RationalProblem rational_problem(const Problem& problem) {
-  RationalProblem exact = read_numbers(problem, shortest_decimal);
-  if (const WrittenSource& source = problem.model->written_source())
-    take_written(problem, *source(), exact);
-  for (std::size_t g = 0; g < exact.signals.size(); ++g)
-    exact.signals[g] = exact_values(*problem.model, signal_of(problem, g));
-  std::ranges::transform(problem.constraints, exact.bounds.begin(), exact_bound);
+  const Model& model = *problem.model;
+  const std::shared_ptr<const WrittenNumbers> written =
+      model.written_source() ? model.written_source()() : nullptr;
+  RationalProblem exact;
+  if (written) exact.probabilities = written_probabilities(model, *written);
+  for (std::size_t choice = 0, first = 0; choice < model.choice_count(); ++choice) {
+    const std::span<const Transition> row = model.transitions(choice);
+    for (std::size_t i = 0; !written && i < row.size(); ++i)
+      exact.probabilities.push_back(shortest_decimal(row[i].probability));
+    exact.sums_were_exact &=
+        divide_by_sum(std::span(exact.probabilities).subspan(first, row.size()));
+    first += row.size();
+  }
+  for (std::size_t g = 0; g <= problem.constraints.size(); ++g) {
+    const std::optional<Signal>& per = denominator_of(problem, g);
+    exact.signals.push_back(exact_values(model, signal_of(problem, g)));
+    exact.denominators.push_back(per ? exact_values(model, *per) : std::vector<Rational>());
+    if (g > 0) exact.bounds.push_back(exact_bound(problem.constraints[g - 1]));
+  }
+  if (written && written->rounded_initial == problem.initial) {
+    exact.initial = written->initial;
+  } else {
+    std::ranges::transform(problem.initial, std::back_inserter(exact.initial), shortest_decimal);
+  }
+  exact.sums_were_exact &= divide_by_sum(exact.initial);
   return exact;
 }
 
-RationalProblem likeliest_rational_problem(const Problem& problem) {
-  bool typed = true;
-  const RationalProblem binary = read_numbers(problem, [&](double value) {
-    typed = typed && parse_real(fmt::format("{:.15g}", value)) == value;
-    return Rational(value);
-  });
-  return typed ? read_numbers(problem, shortest_decimal) : binary;
+bool has_written_numbers(const Problem& problem) {
+  for (std::size_t g = 0; g <= problem.constraints.size(); ++g) {
+    const std::optional<Signal>& per = denominator_of(problem, g);
+    if (signal_of(problem, g).derivation || (per && per->derivation)) return true;
+  }
+  return problem.model->written_source() != nullptr;
+}
+
+Problem as_decimals(Problem problem) {
+  const auto forget = [](Signal& signal, std::optional<Signal>& per) {
+    signal.derivation.reset();
+    if (per) per->derivation.reset();
+  };
+  forget(problem.objective, problem.per);
+  for (Constraint& constraint : problem.constraints) forget(constraint.signal, constraint.per);
+  problem.model = problem.model->with_written_source({});
+  return problem;
 }
 
 }  // namespace unichain

@@ -13,28 +13,10 @@
 namespace unichain {
 namespace {
 
-/// The chance of going on for another step, and what a signal is worth at each.
-struct StepDiscount {
-  Rational factor;
-  Rational worth;
-};
-
-StepDiscount step_discount(const Problem& problem) {
-  const Rational given = written_fraction(problem.discount.value());
-  const std::optional<double> pace = problem.model->steps_per_time();
-  if (!pace) return {given, 1 / (1 - given)};
-  if (given == 0) throw InputError("in continuous time the discount must be above 0");
-  const Rational decay(-std::log1p(nearest_double(given - 1)));
-  return {Rational(*pace) / (Rational(*pace) + decay), 1 / decay};
-}
-
 std::shared_ptr<const Model> restarting_model(const Problem& problem,
                                               const Arithmetic& arithmetic) {
   const Model& model = *problem.model;
   const bool is_exact = arithmetic.is_exact();
-  if (is_exact && model.steps_per_time())
-    throw InputError(
-        "a discount in continuous time has no exact answer, since it takes a logarithm");
   const RationalProblem exact = is_exact ? rational_problem(problem) : RationalProblem();
   const auto number = [&](const Rational& value) {
     return is_exact ? number_of(value) : Number(nearest_double(value));
@@ -71,6 +53,33 @@ std::shared_ptr<const Model> restarting_model(const Problem& problem,
 }
 
 }  // namespace
+
+StepDiscount step_discount(const Problem& problem) {
+  if (!problem.discount) return {};
+  const Rational given = written_fraction(*problem.discount);
+  const std::optional<double> pace = problem.model->steps_per_time();
+  if (!pace) return {given, 1 / (1 - given)};
+  if (given == 0) throw InputError("in continuous time the discount must be above 0");
+  const Rational decay(2 * given < 1 ? -std::log(nearest_double(given))
+                                     : -std::log1p(nearest_double(given - 1)));
+  return {Rational(*pace) / (Rational(*pace) + decay), 1 / decay};
+}
+
+void require_exact_discount(const Problem& problem) {
+  if (problem.discount && problem.model->steps_per_time())
+    throw InputError(
+        "a discount in continuous time has no exact answer, since it takes a logarithm");
+}
+
+Problem scaled_by(Problem problem, const Rational& factor) {
+  const auto scale = [&](Signal& signal, std::optional<Signal>& per) {
+    signal = weighted_sum(problem.model, signal.name, {{factor, signal}});
+    if (per) per = weighted_sum(problem.model, per->name, {{factor, *per}});
+  };
+  scale(problem.objective, problem.per);
+  for (Constraint& constraint : problem.constraints) scale(constraint.signal, constraint.per);
+  return problem;
+}
 
 bool has_ratio(const Problem& problem) {
   return problem.per || std::ranges::any_of(problem.constraints, [](const Constraint& one) {
@@ -135,15 +144,7 @@ Problem without_discount(Problem problem) {
       problem,
       Arithmetic([problem](const Arithmetic& exact) { restarting_model(problem, exact); }));
   const Rational worth = step_discount(problem).worth;
-  const auto scale = [&](Signal& signal) {
-    signal = weighted_sum(problem.model, signal.name, {{worth, signal}});
-  };
-  scale(problem.objective);
-  if (problem.per) scale(*problem.per);
-  for (Constraint& constraint : problem.constraints) {
-    scale(constraint.signal);
-    if (constraint.per) scale(*constraint.per);
-  }
+  problem = scaled_by(std::move(problem), worth);
   problem.model = restarting;
   problem.discount.reset();
   return problem;

@@ -27,9 +27,10 @@ std::string answer(Result (*command)(const Request&, const Registries&, const Co
 
 std::string solve(const ModelRequest& model, const std::string& method,
                   const OptionalText& frontier, bool force, const OptionalFolder& out, bool exact,
-                  std::optional<double> within, const std::vector<std::string>& policies) {
+                  std::optional<double> within, const std::vector<std::string>& policies,
+                  const OptionalFolder& certificate) {
   return answer(api::solve, {model, api::parse_solve_method(method), frontier, force, out, exact,
-                             within, policies});
+                             within, policies, certificate});
 }
 
 std::string analyze(const ModelRequest& model, const OptionalText& policy,
@@ -122,6 +123,9 @@ void bind_commands(py::module_& module) {
       .def("load", &load);
   module.def("convert", [](const ModelRequest& model, const std::filesystem::path& out) {
     return answer(api::convert, {model, out});
+  });
+  module.def("verify", [](const std::filesystem::path& file, const std::optional<ModelRequest>& model) {
+    return answer(api::verify, {file, model});
   });
   module.def("catalogue", [](const std::string& only) { return to_json(api::list(only)); });
 }

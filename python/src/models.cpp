@@ -184,8 +184,11 @@ void bind_simulation(py::module_& module) {
 void bind_models(py::module_& module) {
   py::class_<Problem>(module, "Problem")
       .def(py::init(&problem_from_tables))
-      .def("text", &cmdp_text)
-      .def_static("parse", &parse_cmdp)
+      .def("text",
+           [](const Problem& problem, bool exact) {
+             return cmdp_text(problem, exact ? NumberStyle::exact : NumberStyle::doubles);
+           })
+      .def_static("parse", py::overload_cast<std::string_view, std::string_view>(&parse_cmdp))
       .def("labels",
            [](const Problem& problem) {
              return std::pair(problem.model->state_labels().names,

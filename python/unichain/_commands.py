@@ -15,7 +15,7 @@ from ._extensions import Conjecture, Extensions, Learner
 from ._models import ModelLike, Path, as_list
 from ._requests import model_request
 from ._results import (AnalyzeResult, CheckResult, LearnResult, PlotResult, Result, SolveResult,
-                       SweepResult, read_result)
+                       SweepResult, VerifyResult, read_result)
 
 Settings: TypeAlias = Mapping[str, object] | None
 FigureLike: TypeAlias = Path | Mapping[str, Any]
@@ -39,11 +39,18 @@ def solve(model: ModelLike, *, method: str = "auto", frontier: str | None = None
           force: bool = False, out: Path | None = None, exact: bool = False,
           within: float | None = None, per: str | None = None,
           discount: float | str | None = None,
-          policies: Path | Sequence[Path] = ()) -> SolveResult:
+          policies: Path | Sequence[Path] = (), certificate: Path | None = None) -> SolveResult:
     """The certified constrained optimum. Raises InfeasibleError when there is none."""
     return read_result(SolveResult, _core.solve(
         model_request(model, None, per, discount), method, frontier, force, out, exact, within,
-        [os.fspath(one) for one in as_list(policies)]))
+        [os.fspath(one) for one in as_list(policies)], certificate))
+
+
+def verify(certificate: Path, model: ModelLike | None = None, *, per: str | None = None,
+           discount: float | str | None = None) -> VerifyResult:
+    """Checks a certificate, and that it is about `model`. The result is true if it is valid."""
+    return read_result(VerifyResult, _core.verify(
+        certificate, None if model is None else model_request(model, None, per, discount)))
 
 
 def analyze(model: ModelLike, policy: Path | ArrayLike | None = None, *,

@@ -197,13 +197,14 @@ class Model:
 
     def to_dict(self) -> dict[str, Any]:
         """The cmdp/1 document."""
-        return dict(json.loads(self._problem.text()))
+        return dict(json.loads(self._problem.text(False)))
 
-    def __getstate__(self) -> tuple[str, str]:
-        return self.name, self._problem.text()
+    def __getstate__(self) -> tuple[str, ...]:
+        doubles, exact = self._problem.text(False), self._problem.text(True)
+        return (self.name, doubles) if exact == doubles else (self.name, doubles, exact)
 
-    def __setstate__(self, state: tuple[str, str]) -> None:
-        self.name, self._problem = state[0], _core.Problem.parse(state[1])
+    def __setstate__(self, state: tuple[str, ...]) -> None:
+        self.name, self._problem = state[0], _core.Problem.parse(state[1], state[-1])
 
     def __repr__(self) -> str:
         return f"<Model {self.name!r}: {self.shape[0]} states, {self.shape[1]} actions>"

@@ -48,6 +48,7 @@ def _converted(value: Any) -> Any:
 class SolveResult(Result):
     optimal_reward: float
     optimal_reward_exact: str | None
+    optimum_interval: Array
     policy: Array | None
     attained: bool
     stationary_optimum: str
@@ -55,6 +56,15 @@ class SolveResult(Result):
     constraints: list[Result]
     slater_margin: float | None
     duality_gap: float
+
+
+class VerifyResult(Result):
+    valid: bool
+    statement: str
+    optimum_interval: Array | None
+
+    def __bool__(self) -> bool:
+        return self.valid
 
 
 class AnalyzeResult(Result):

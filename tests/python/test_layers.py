@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-LAYERS = ["language", "support", "model", "formats", "simulation", "algorithm", "exact",
+LAYERS = ["language", "support", "model", "verify", "formats", "simulation", "algorithm", "exact",
           "model_based", "experiments", "engine", "claims", "paper", "plots", "api"]
 
 

@@ -12,5 +12,6 @@
 #include "unichain/api/reproduce.hpp"
 #include "unichain/api/solve.hpp"
 #include "unichain/api/sweep.hpp"
+#include "unichain/api/verify.hpp"
 #include "unichain/model/model_builder.hpp"
 #include "unichain/support/version.hpp"

@@ -1,3 +1,5 @@
+#include <cfloat>
+#include <cmath>
 #include <optional>
 #include <span>
 #include <string>
@@ -6,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "documents.hpp"
+#include "solve/certificates.hpp"
 
 namespace unichain::api {
 namespace {
@@ -99,9 +102,16 @@ Record frontier_fields(const SolveResult& result) {
   const std::size_t stride = result.frontier_is_curved ? 1 + points.size() / kMostShownRows : 1;
   for (std::size_t i = 0; i < points.size(); ++i) {
     const bool is_shown = i % stride == 0 || i + 1 == points.size();
-    frontier.rows.push_back(Record{{"bound", Amount{points[i].bound, 10}, is_shown ? "bound" : ""},
-                                   {"optimal_reward", Amount{points[i].optimal_reward, 10},
-                                    is_shown ? "optimum" : ""}} +
+    const auto [low, high] = points[i].optimum_interval;
+    Record row{{"bound", Amount{points[i].bound, 10}, is_shown ? "bound" : ""},
+               {"optimal_reward", points[i].optimal_reward},
+               {"optimum_interval", std::vector{low, high}},
+               {"possible_miss", points[i].largest_miss}};
+    if (is_shown) row.push_back(shown("optimum", supported_text(low, high, 10)));
+    if (points[i].largest_miss > 0)
+      frontier.caption += fmt::format(" At {:.10g} the policy may miss a bound by {:.1e}.",
+                                      points[i].bound, points[i].largest_miss);
+    frontier.rows.push_back(row +
                             attainment(*result.problem.model, points[i].policy, points[i].mixture));
   }
   DataTable given;
@@ -115,6 +125,14 @@ Record frontier_fields(const SolveResult& result) {
           {"policy_points", given}};
 }
 
+std::string check_text(const Solution& solution) {
+  const Proved& proof = *solution.proof;
+  return (proof.low == proof.high
+              ? "exactly"
+              : "to an interval of length " + decimal_text(proof.high - proof.low, 2)) +
+         (solution.proves_policy ? "" : ", through a mixture that earns what this policy does");
+}
+
 }  // namespace
 
 Record document_of(const SolveResult& result) {
@@ -122,16 +140,24 @@ Record document_of(const SolveResult& result) {
   const Model& model = *problem.model;
   const Solution& solution = result.solution;
   const ExactSolution exact = solution.exact.value_or(ExactSolution());
-  Record document = problem_fields(result.label, problem);
-  document.push_back(
-      {"optimal_reward", Amount{solution.optimal_reward, 12, exact.optimal_reward},
-       (problem.sense == Sense::minimize ? "minimal " : "optimal ") + problem.objective.name});
+  Record document;
+  if (const auto misses = miss_warning(problem, solution)) document.push_back(shown("caution", *misses));
+  document += problem_fields(result.label, problem);
+  const Amount optimum{solution.optimal_reward, 12, exact.optimal_reward};
+  const auto [low, high] = solution.optimum_interval;
+  const bool is_in_range = std::abs(optimum.value) >= DBL_MIN || low == high;
+  document += Record{
+      {"optimal_reward", optimum},
+      shown((problem.sense == Sense::minimize ? "minimal " : "optimal ") + problem.objective.name,
+            solution.exact && is_in_range
+                ? cell_text(optimum)
+                : supported_text(solution.proof->low, solution.proof->high, optimum.digits))};
   std::vector<Record> constraints;
   for (std::size_t k = 0; k < problem.constraints.size(); ++k) {
     const Amount value = exact_amount(solution.constraint_values[k], exact.constraint_values, k);
     const Amount multiplier = exact_amount(solution.multipliers[k], exact.multipliers, k);
     constraints.push_back(constraint_fields(problem.constraints[k]) +
-                          Record{{"value", value}, {"multiplier", multiplier}});
+                          Record{{"value", value}, {"multiplier", multiplier}, {"possible_miss", solution.possible_misses[k]}});
     document.push_back(shown(to_string(problem.constraints[k]),
                              cell_text(value) + ", multiplier " + cell_text(multiplier)));
   }
@@ -139,7 +165,10 @@ Record document_of(const SolveResult& result) {
   document += Record{
       {"constraints", constraints},
       {"slater_margin", solution.slater_margin, solution.slater_margin ? "Slater margin" : ""},
-      {"duality_gap", Amount{solution.duality_gap, 2}, "duality gap"},
+      {"optimum_interval", std::vector{low, high}},
+      {"duality_gap", solution.duality_gap},
+      {"policy_is_checked", solution.proves_policy},
+      shown("checked", check_text(solution)),
       {"method", solution.method},
       {"solve_seconds", result.solve_seconds},
       shown("method", fmt::format("{}, in {:.2g} s", solution.method, result.solve_seconds)),

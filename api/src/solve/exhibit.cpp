@@ -14,10 +14,11 @@ namespace {
 Exhibit optimum_exhibit(const SolveResult& result, const std::string& command) {
   const Problem& problem = result.problem;
   const Solution& solution = result.solution;
+  const std::optional<std::string> misses = miss_warning(problem, solution);
   DataTable optimum{"optimum " + result.label, "The optimum of " + result.label,
-                    fmt::format("{}, certified to a duality gap of {:.1g}.",
+                    fmt::format("{}, checked to an interval of length {:.1g}.{}",
                                 problem.discount ? "Discounted sums" : "Long-run averages",
-                                solution.duality_gap)};
+                                solution.duality_gap, misses ? " Caution: " + *misses + "." : "")};
   const auto add_row = [&](const Signal& signal, double value, const Datum& bound,
                            const Datum& multiplier) {
     optimum.rows.push_back({shown("signal", signal.name), shown("value", value),

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "documents.hpp"
+#include "solve/certificates.hpp"
 #include "unichain/exact/chain.hpp"
 #include "unichain/formats/number_table.hpp"
 
@@ -27,6 +28,18 @@ PolicyPoint point_of(const std::string& name, const Problem& problem, std::size_
           averages[0].value};
 }
 
+Solution optimum_for(const SolveRequest& request, const Problem& problem, const Budget& budget,
+                     const Control& control) try {
+  return unichain::solve(problem,
+                         {request.method, budget, request.exact, request.within.value_or(0),
+                          request.certificate.has_value()},
+                         control);
+} catch (const ProvedInfeasible& infeasible) {
+  if (request.certificate)
+    write_certificate(*request.certificate, problem, infeasible.details->witness.value());
+  throw;
+}
+
 }  // namespace
 
 SolveMethod parse_solve_method(std::string_view name) {
@@ -43,15 +56,23 @@ SolveResult solve(const SolveRequest& request, const Registries& registries,
     throw InputError(fmt::format("within is {}, but must be a positive number", *request.within));
   if (!request.policies.empty() && !request.frontier) throw InputError("--policy needs --frontier");
   OpenedModel opened = open_problem(request.model, registries, control);
-  SolveResult result{
-      .label = opened.label, .problem = std::move(*opened.problem), .warnings = opened.warnings};
   const Budget budget = request.force ? Budget::unlimited() : Budget();
+  if (request.certificate) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(request.model.model, *request.certificate, missing))
+      throw InputError("the certificate would replace the model; give it another name");
+    require_certifiable(*opened.problem);
+  }
 
   const auto start = std::chrono::steady_clock::now();
-  result.solution = unichain::solve(
-      result.problem, {request.method, budget, request.exact, request.within.value_or(0)}, control);
-  result.solve_seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  Solution solution = optimum_for(request, *opened.problem, budget, control);
+  const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
+  if (request.certificate) write_certificate(*request.certificate, *opened.problem, solution);
+  SolveResult result{.label = opened.label,
+                     .problem = std::move(*opened.problem),
+                     .solution = std::move(solution),
+                     .solve_seconds = spent.count(),
+                     .warnings = opened.warnings};
   if (request.within && !result.solution.policy && !result.solution.near_optimum) {
     control.warn(result.warnings.emplace_back(fmt::format(
         "no stationary policy within {} of the optimum is given: that needs a communicating "

@@ -6,9 +6,10 @@
 #include <optional>
 
 #include "chain/evaluator.hpp"
-#include "ratios/ratios.hpp"
+#include "table/criteria.hpp"
 #include "unichain/exact/chain.hpp"
 #include "unichain/model/scaling.hpp"
+#include "unichain/model/transforms.hpp"
 
 namespace unichain {
 namespace {
@@ -35,7 +36,7 @@ std::optional<std::vector<Average>> iterated_averages(const Problem& problem, co
     // The mean distance from the origin is at least this.
     const double size = std::max(std::abs(excess), std::min(excess - low, high - excess));
     if (mean->error > most_error * size) return std::nullopt;
-    averages.push_back({origin + excess, excess, mean->error, size, std::max(-low, high)});
+    averages.push_back({origin + excess, excess, mean->error, size});
   }
   return averages;
 }
@@ -52,7 +53,6 @@ std::vector<Average> eliminated_averages(const Problem& problem, const Policy& p
     long double excess = 0;
     long double size = 0;
     long double total = 0;
-    long double largest = 0;
     for (std::size_t choice = 0; choice < policy.size(); ++choice) {
       if (policy[choice] == 0 || law[model.state_of(choice)] == 0) continue;
       const long double weight =
@@ -62,14 +62,18 @@ std::vector<Average> eliminated_averages(const Problem& problem, const Policy& p
       excess += weight * distance;
       size += weight * std::abs(distance);
       total += weight;
-      largest = std::max(largest, std::abs(distance));
     }
     const auto mean = [&](long double part) { return static_cast<double>(part / total); };
     averages.push_back({mean(sum), mean(excess),
-                        elimination_roundings(model) * DBL_EPSILON * mean(size), mean(size),
-                        static_cast<double>(largest)});
+                        elimination_roundings(model) * DBL_EPSILON * mean(size), mean(size)});
   }
   return averages;
+}
+
+bool meets_bound(const Constraint& constraint, const Average& average) {
+  const double margin =
+      constraint.relation == Relation::at_least ? average.excess : -average.excess;
+  return margin >= -(margin_tolerance(constraint.bound, average.size) + average.error);
 }
 
 }  // namespace
@@ -104,16 +108,9 @@ std::vector<Average> measure_averages(const Problem& problem,
       sums[g].excess += weight * own[g].excess;
       sums[g].error += weight * (own[g].error + DBL_EPSILON * own[g].size);
       sums[g].size += weight * own[g].size;
-      sums[g].largest = std::max(sums[g].largest, own[g].largest);
     }
   }
   return sums;
-}
-
-bool meets_bound(const Constraint& constraint, const Average& average, double relaxed_by) {
-  const double margin =
-      constraint.relation == Relation::at_least ? average.excess : -average.excess;
-  return margin + relaxed_by >= -(margin_tolerance(constraint.bound, average.size) + average.error);
 }
 
 std::vector<double> long_run_averages(const Problem& problem, const Policy& policy,
@@ -127,7 +124,7 @@ std::vector<double> long_run_averages(const Problem& problem, const Policy& poli
 std::vector<JudgedAverage> judged_averages(const Problem& problem, const Policy& policy,
                                            const Budget& budget) {
   if (problem.discount) return judged_averages(without_discount(problem), policy, budget);
-  if (has_ratio(problem)) return ratios::judged_averages(problem, policy, budget);
+  if (has_ratio(problem)) return judged_ratios(problem, policy, budget);
   std::vector<JudgedAverage> judged;
   for (const Average& average : measure_averages(problem, policy, budget))
     judged.push_back(

@@ -25,9 +25,8 @@ struct Average {
   double excess = 0;
   /// A bound on the error of `excess`.
   double error = 0;
-  /// The mean and the largest distance from the origin, over the values that the policy uses.
+  /// The mean distance from the origin.
   double size = 0;
-  double largest = 0;
 };
 
 /// The objective's and then each constraint's.
@@ -37,8 +36,5 @@ std::vector<Average> measure_averages(const Problem& problem, const Policy& poli
 std::vector<Average> measure_averages(const Problem& problem,
                                       const std::vector<WeightedPolicy>& mixture,
                                       const Budget& budget);
-
-/// The one rule, for `solve` and `analyze`. `relaxed_by` moves the bound outwards first.
-bool meets_bound(const Constraint& constraint, const Average& average, double relaxed_by = 0);
 
 }  // namespace unichain

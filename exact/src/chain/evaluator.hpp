@@ -37,6 +37,9 @@ class Evaluator {
     }
   }
 
+  /// A state that is likely to be heavy, which saves eliminating twice.
+  void root_at(std::uint32_t state) { hints_ = {state}; }
+
   const SparseChain<S>& chain() const { return chain_; }
   const Partition& classes() const { return classes_; }
   bool may_iterate() const { return may_iterate_; }

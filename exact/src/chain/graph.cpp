@@ -5,6 +5,20 @@
 
 namespace unichain {
 
+Distances distances_from(const Graph& graph, std::vector<std::uint32_t> sources) {
+  Distances found{std::move(sources), std::vector<std::uint32_t>(graph.size(), kNone)};
+  for (const std::uint32_t source : found.order) found.steps[source] = 0;
+  for (std::size_t done = 0; done < found.order.size(); ++done) {
+    const std::uint32_t node = found.order[done];
+    for (const std::uint32_t next : graph[node]) {
+      if (found.steps[next] != kNone) continue;
+      found.steps[next] = found.steps[node] + 1;
+      found.order.push_back(next);
+    }
+  }
+  return found;
+}
+
 Graph members_of(const Partition& sets) {
   return graph_from_pairs(sets.count, [&](const auto& emit) {
     for (std::size_t node = 0; node < sets.of.size(); ++node) {

@@ -38,6 +38,14 @@ Graph graph_from_pairs(std::size_t nodes, const ForEachPair& for_each_pair) {
   return graph;
 }
 
+/// Nodes by their least number of steps from some sources.
+struct Distances {
+  std::vector<std::uint32_t> order;
+  /// By node; kNone where there is no path.
+  std::vector<std::uint32_t> steps;
+};
+Distances distances_from(const Graph& graph, std::vector<std::uint32_t> sources);
+
 /// Disjoint sets of nodes. A node in none of them has kNone.
 struct Partition {
   std::vector<std::uint32_t> of;

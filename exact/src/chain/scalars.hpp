@@ -14,6 +14,9 @@ namespace unichain {
 
 template <class S>
 inline constexpr bool kIsExact = std::is_same_v<S, Rational>;
+/// These have the digits to start from the model's fractions.
+template <class S>
+inline constexpr bool kReadsFractions = kIsExact<S> || std::is_same_v<S, Precise>;
 template <class S>
 inline constexpr double kRoundoff = kIsExact<S>                  ? 0
                                     : std::is_same_v<S, Precise> ? 1e-158

@@ -29,17 +29,23 @@ struct SparseChain {
   }
 };
 
-/// A model with its probabilities as S. Rationals come from a table beside it.
+/// A model with its probabilities as S. Fractions come from a table beside it.
 template <class S>
 class Dynamics {
  public:
   Dynamics(const Model& model, const RationalProblem* exact = nullptr)
-      : model_(model), exact_(exact) {}
+      : model_(model), exact_(exact) {
+    if constexpr (std::is_same_v<S, Precise>) {
+      if (exact != nullptr) rounded_ = convert_all<S>(exact->probabilities);
+    }
+  }
 
   const Model& model() const { return model_; }
   [[gnu::always_inline]] decltype(auto) chance(const Transition& to) const {
     if constexpr (kIsExact<S>) {
       return (exact_->probabilities[&to - model_.transitions(0).data()]);
+    } else if constexpr (std::is_same_v<S, Precise>) {
+      return S(exact_ != nullptr ? rounded_[&to - model_.transitions(0).data()] : to.probability);
     } else {
       return S(to.probability);
     }
@@ -48,6 +54,7 @@ class Dynamics {
  private:
   const Model& model_;
   const RationalProblem* exact_;
+  std::vector<S> rounded_;
 };
 
 template <class S, class Weight>

@@ -97,6 +97,36 @@ EndComponents end_components(const Model& model, std::vector<bool> allowed) {
   return components;
 }
 
+// A component, or a state outside them, is ranked once each of its exits can reach a ranked one.
+std::vector<std::uint32_t> ranks_of(const Model& model, const EndComponents& components) {
+  std::vector<std::uint32_t> ranks(model.state_count());
+  Partition nodes = components.states;
+  for (std::uint32_t& node : nodes.of)
+    node = node == kNone ? static_cast<std::uint32_t>(nodes.count++) : node;
+  if (nodes.count == 1) return ranks;
+  std::vector<bool> is_done = components.internal;
+  std::vector<std::size_t> exits(nodes.count);
+  for (std::size_t choice = 0; choice < is_done.size(); ++choice)
+    exits[nodes.of[model.state_of(choice)]] += is_done[choice] ? 0 : 1;
+  std::vector<std::uint32_t> order;
+  for (std::uint32_t node = 0; node < nodes.count; ++node) {
+    if (exits[node] == 0) order.push_back(node);
+  }
+  const Graph members = members_of(nodes);
+  const Graph predecessors = predecessor_choices(model);
+  for (std::uint32_t rank = 0; rank < order.size(); ++rank) {
+    for (const std::uint32_t state : members[order[rank]]) {
+      ranks[state] = rank;
+      for (const std::uint32_t choice : predecessors[state]) {
+        const std::uint32_t node = nodes.of[model.state_of(choice)];
+        if (!is_done[choice] && --exits[node] == 0) order.push_back(node);
+        is_done[choice] = true;
+      }
+    }
+  }
+  return ranks;
+}
+
 void route_to(const Model& model, const Graph& predecessors, const std::vector<bool>& allowed,
               const std::vector<std::size_t>& targets, DeterministicPolicy& policy) {
   std::vector<bool> reached(model.state_count());

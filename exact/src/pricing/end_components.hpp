@@ -46,18 +46,15 @@ Graph predecessor_choices(const Model& model);
 /// Uses only the `allowed` choices.
 EndComponents end_components(const Model& model, std::vector<bool> allowed);
 
+/// A rank for each state, level in a component, that each other choice can lower.
+std::vector<std::uint32_t> ranks_of(const Model& model, const EndComponents& components);
+
 /// Changes the policy, as little as a search can, so that every state with a path of `allowed`
 /// choices to a target takes one. The targets keep their choices.
 void route_to(const Model& model, const Graph& predecessors, const std::vector<bool>& allowed,
               const std::vector<std::size_t>& targets, DeterministicPolicy& policy);
 
-/// States by their least number of steps to a target, from the targets on.
-struct Distances {
-  std::vector<std::uint32_t> order;
-  /// By state; kNone where there is no path.
-  std::vector<std::uint32_t> steps;
-};
-/// A null `allowed` allows every choice.
+/// The least steps to a target, from the targets on. A null `allowed` allows every choice.
 Distances distances_to(const Model& model, const Graph& predecessors,
                        const std::vector<bool>* allowed, const std::vector<std::size_t>& targets);
 

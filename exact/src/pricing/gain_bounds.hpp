@@ -11,11 +11,21 @@
 
 namespace unichain {
 
+/// A bound on a component's gain, and the h that proves it: slope × bias + bend × bias².
+template <class S>
+struct GainBound {
+  S value;
+  S slope;
+  S bend;
+
+  S proof_at(const S& bias) const { return slope * bias + bend * bias * bias; }
+};
+
 /// For any h, no policy inside an end component earns more than the largest r + E[h(s′) − h(s)]
 /// over its choices. This gives that bound for each component, rounded upwards, with the best of
 /// four h: the bias, the bias shrunk, the bias plus a little of its square, and 0.
 template <class S>
-std::vector<S> gain_bounds(const Dynamics<S>& dynamics, const EndComponents& components,
+std::vector<GainBound<S>> gain_bounds(const Dynamics<S>& dynamics, const EndComponents& components,
                            const std::vector<S>& reward, const PoissonSolution<S>& solution) {
   const Model& model = dynamics.model();
   const std::vector<S>& bias = solution.bias;
@@ -50,9 +60,13 @@ std::vector<S> gain_bounds(const Dynamics<S>& dynamics, const EndComponents& com
         (*kept)[way] = std::max((*kept)[way], own[way]);
     }
   }
-  std::vector<S> bounds;
+  std::vector<GainBound<S>> bounds;
   bounds.reserve(largest.size());
-  for (const auto& ways : largest) bounds.push_back(std::ranges::min(ways.value()));
+  for (const auto& ways : largest) {
+    const std::size_t way = std::ranges::min_element(ways.value()) - ways->begin();
+    bounds.push_back({(*ways)[way], S(way == 1 ? 1 - kShrinkage : way == 3 ? 0 : 1),
+                      way == 2 ? bend : S(0)});
+  }
   return bounds;
 }
 

@@ -47,6 +47,15 @@ class Improver {
     return switched;
   }
 
+  /// Adds to each reward what the rounding of the bias could hide there. The bias of that reward has
+  /// room for its rounding in every state, and costs the gain only the mean of what was added.
+  void cushion(std::vector<S>& reward, const std::vector<S>& bias) const {
+    for (std::size_t choice = 0; choice < reward.size(); ++choice) {
+      const double roundings = checker_roundings(model_.transitions(choice).size());
+      reward[choice] += S(roundings / 2) * noise(reward, choice, bias);
+    }
+  }
+
   /// Gauss-Seidel sweeps, which raise each state's bias as they go, outwards from the `peaks` and
   /// back. In a corridor, one sweep does the work of as many rounds as there are states.
   void sweep(const std::vector<S>& reward, const std::vector<S>& gains, std::vector<S>& bias,

@@ -10,6 +10,7 @@
 #include "pricing/numbers.hpp"
 #include "pricing/stopping.hpp"
 #include "pricing/wells.hpp"
+#include "unichain/verify/checker.hpp"
 
 namespace unichain {
 
@@ -20,6 +21,8 @@ struct PricedPolicy {
   std::vector<S> law;
   /// No policy of any kind earns more from that start.
   S upper_bound;
+  /// By state, what proves that. The gain is empty where it is level.
+  Potential<S> potential;
 };
 
 /// Solves the unconstrained problem for one reward after another, by policy iteration that starts
@@ -56,9 +59,12 @@ class Pricer {
     if (policy_.empty()) policy_ = improver_.greedy(reward);
     const std::vector<S> bounds = iterate(reward, share, slack);
     PricedPolicy<S> priced{.policy = policy_, .upper_bound = bounds[0]};
+    priced.potential.bias = std::move(proof_);
     if (stopping_) {
-      priced.upper_bound =
+      ValueBound<S> bound =
           stopping_->solve(bounds, numbers_.initial, slack, improver_.predecessors());
+      priced.upper_bound = bound.at_start;
+      priced.potential.gain = std::move(bound.by_state);
       stopping_->apply(improver_.predecessors(), priced.policy);
       set_chain(priced.policy, false);
     }
@@ -84,7 +90,8 @@ class Pricer {
 
  private:
   /// Returns a bound on the gain of each component.
-  std::vector<S> iterate(std::vector<S> reward, double share, const S& slack) {
+  std::vector<S> iterate(const std::vector<S>& given, double share, const S& slack) {
+    std::vector<S> reward = given;
     std::vector<S> bounds;
     std::vector<bool> was_tried(reward.size());
     S accuracy = slack / S(kResidualsInTolerance);
@@ -92,6 +99,7 @@ class Pricer {
     S last_gain = 0;
     std::size_t level_rounds = 0;
     std::size_t favours = 0;
+    std::size_t cushions = 0;
     wells_.forget();
     for (std::size_t round = 0, idle = 0; idle < kIdleRounds; ++round, ++idle) {
       on_round_();
@@ -104,7 +112,7 @@ class Pricer {
       const S tolerance =
           std::max({S(share) * solution.size, slack, S(kResidualsInTolerance) * solution.residual});
       const std::vector<S> earlier = bounds;
-      const S gap = tighten(reward, solution, bounds);
+      const S gap = tighten(given, solution, bounds);
       // Without rounding, every round is an improvement.
       if (kIsExact<S> || bounds != earlier) idle = 0;
       bias_ = std::move(solution.bias);
@@ -114,7 +122,13 @@ class Pricer {
       last_gap = gap;
       const bool switched =
           gap > tolerance && !is_noise && improver_.improve(reward, bias_, tolerance, policy_);
-      if (!switched && !is_rough) break;
+      if (!switched && !is_rough) {
+        S scale = solution.size;
+        for (const S& bound : bounds) scale = std::max(scale, magnitude(bound));
+        if (gap <= std::max(tolerance, S(S(kLooseProof) * scale)) || cushions++ == kMostCushions)
+          break;
+        improver_.cushion(reward, bias_);
+      }
       accuracy = slack / S(kResidualsInTolerance);
       if (switched && idle == 0) {
         accuracy = std::max(accuracy, S(kRoughShare) * std::min(gap, solution.size));
@@ -205,12 +219,20 @@ class Pricer {
 
   /// Lowers each component's bound by this solution's, and returns the widest gap to a gain.
   S tighten(const std::vector<S>& reward, const PoissonSolution<S>& solution,
-            std::vector<S>& bounds) const {
-    const std::vector<S> found = gain_bounds(numbers_.dynamics, components_, reward, solution);
-    if (bounds.empty()) bounds = found;
+            std::vector<S>& bounds) {
+    const std::vector<GainBound<S>> found =
+        gain_bounds(numbers_.dynamics, components_, reward, solution);
+    const bool is_first = bounds.empty();
+    proof_.resize(model_.state_count());
+    for (std::size_t state = 0; state < proof_.size(); ++state) {
+      const std::uint32_t own = components_.states.of[state];
+      if (own != kNone && (is_first || found[own].value < bounds[own]))
+        proof_[state] = found[own].proof_at(solution.bias[state]);
+    }
+    bounds.resize(found.size());
     S gap = 0;
     for (std::size_t own = 0; own < bounds.size(); ++own) {
-      bounds[own] = std::min(bounds[own], found[own]);
+      if (is_first || found[own].value < bounds[own]) bounds[own] = found[own].value;
       gap = std::max(gap, S(bounds[own] - solution.gains[a_state_of_[own]]));
     }
     return gap;
@@ -229,6 +251,8 @@ class Pricer {
   /// Inside the components, whether or not it pays to stay in them.
   DeterministicPolicy policy_;
   std::vector<S> bias_;
+  /// The h behind the bounds.
+  std::vector<S> proof_;
 };
 
 extern template class Pricer<double>;

@@ -14,6 +14,13 @@
 
 namespace unichain {
 
+template <class S>
+struct ValueBound {
+  S at_start;
+  /// No move raises its mean. It is empty when the bound is just the largest gain.
+  std::vector<S> by_state;
+};
+
 /// With several end components, decides which to settle in and how to get there. Each component
 /// is one node that may stop and earn its gain, and each other state is a node too. No policy of
 /// this quotient runs for ever, so policy iteration applies as it is.
@@ -50,22 +57,27 @@ class StoppingProblem {
 
   /// An upper bound on the best expected gain from `initial`, given one on each component's gain.
   /// It need not be nearer than `slack`.
-  S solve(const std::vector<S>& gains, const std::vector<S>& initial, const S& slack,
+  ValueBound<S> solve(const std::vector<S>& gains, const std::vector<S>& initial, const S& slack,
           const Graph& predecessors) {
     S largest = 0;
     for (const S& gain : gains) largest = std::max(largest, magnitude(gain));
     // A move's excess is a sum over its row, of differences of values no larger than this.
-    const S bonus = S(8 * (static_cast<double>(longest_row_) + 4) * kRoundoff<S>) * largest;
+    const S bonus = S(4 * checker_roundings(longest_row_) * kRoundoff<S>) * largest;
     top_ = std::ranges::max(gains);
     predecessors_ = &predecessors;
-    if (!is_large()) return iterate({gains, initial, bonus, bonus / S(2), top_}).value_or(top_);
+    ValueBound<S> bound{top_};
+    if (!is_large()) {
+      iterate({gains, initial, bonus, bonus / S(2), top_, &bound});
+      return bound;
+    }
     // A large model has policies that linger so long that the bonus outweighs the gains. So the
     // answer is found without it, and kept while the bound is sought.
     const S enough = top_ - std::max(slack, S(kNoisyGap * kPricingShare<S>) * magnitude(top_));
     const std::optional<S> reached = iterate({gains, initial, 0, S(kNoisyBonuses) * bonus, enough});
-    if (reached && *reached >= enough) return top_;
+    if (reached && *reached >= enough) return bound;
     const S near = reached.value_or(top_) + std::max(slack, S(S(kLingeringShare) * largest));
-    return bound_near({gains, initial, bonus, bonus / S(2), top_}, std::min(top_, near), largest);
+    bound_near({gains, initial, bonus, bonus / S(2), top_, &bound}, std::min(top_, near), largest);
+    return bound;
   }
 
   /// Sets the choices outside the components, and leads each component that is left to its exit.
@@ -88,6 +100,8 @@ class StoppingProblem {
     S least_excess;
     /// The value from the start at which to stop.
     S enough;
+    /// Lowered by values that are proved.
+    ValueBound<S>* bound = nullptr;
   };
   struct Improvement {
     bool changed = false;
@@ -106,34 +120,34 @@ class StoppingProblem {
       const S value = std::min(S(start.value() + task.bonus), top_);
       if (is_large() && value >= task.enough) return value;
       const Improvement improvement = improve(values_, task);
+      if (improvement.proven && task.bound != nullptr && value < task.bound->at_start) {
+        *task.bound = {value};
+        for (const std::uint32_t node : node_of_)
+          task.bound->by_state.push_back(std::min(values_[node], top_));
+      }
       if (!improvement.changed) return improvement.proven ? std::optional(value) : std::nullopt;
       if (is_large() || seen.size() > kRoundsBeforeSweeps) sweep(values_, task);
     }
     return std::nullopt;
   }
 
-  /// The least of a few bounds, or the first that is below `near`. It keeps the moves.
-  S bound_near(const Task& task, const S& near, const S& largest) {
+  /// Tries a few bounds, until one is below `near`. It keeps the moves.
+  void bound_near(const Task& task, const S& near, const S& largest) {
     const std::vector<std::uint32_t> answer = moves_;
     const std::vector<S> values = values_;
-    S bound =
-        iterate({task.gains, task.initial, task.bonus, task.least_excess, near}).value_or(top_);
-    // An iteration that was cut short has proved nothing.
-    if (bound >= near) bound = top_;
+    iterate({task.gains, task.initial, task.bonus, task.least_excess, near, task.bound});
     moves_ = answer;
     for (const double share : kPlateauShares) {
-      if (bound < near) return bound;
-      bound = std::min(
-          bound, merged_bound(task, plateaus_of(values, S(S(share) * largest)), kMostMergers));
+      if (task.bound->at_start < near) return;
+      bound_merged(task, plateaus_of(values, S(S(share) * largest)), kMostMergers);
     }
-    if (bound >= near) bound = std::min(bound, iterate(task).value_or(top_));
+    if (task.bound->at_start >= near) iterate(task);
     moves_ = answer;
-    return bound;
   }
 
   /// Free passage within each of the `groups` of nodes can only raise the value. On a plateau it
   /// hardly does, and leaves nowhere to linger.
-  S merged_bound(const Task& task, const Partition& groups, int mergers) const {
+  void bound_merged(const Task& task, const Partition& groups, int mergers) const {
     const EndComponents merged = with_groups_merged(model_, node_of_, task.gains.size(), groups);
     StoppingProblem coarse(dynamics_, merged, budget_, evaluator_.may_iterate(), on_round_);
     coarse.top_ = top_;
@@ -145,11 +159,9 @@ class StoppingProblem {
       if (node < task.gains.size()) gains[own] = std::max(gains[own], task.gains[node]);
       if (groups.of[node] == kNone) coarse.moves_[own] = moves_[node];
     }
-    const Task same{gains, task.initial, task.bonus, task.least_excess, task.enough};
-    if (const std::optional<S> bound = coarse.iterate(same)) return *bound;
-    return coarse.runs_for_ever_ && mergers > 1
-               ? coarse.merged_bound(same, coarse.evaluator_.classes(), mergers - 1)
-               : top_;
+    const Task same{gains, task.initial, task.bonus, task.least_excess, task.enough, task.bound};
+    if (!coarse.iterate(same) && coarse.runs_for_ever_ && mergers > 1)
+      coarse.bound_merged(same, coarse.evaluator_.classes(), mergers - 1);
   }
 
   /// Visits the other nodes that a choice leads to, with their chances given that it leaves.

@@ -6,21 +6,22 @@
 #include <vector>
 
 #include "pivoting/pivoting.hpp"
-#include "solve/certificate.hpp"
+#include "solve/advocate.hpp"
 #include "solve/core.hpp"
-#include "solve/feasibility.hpp"
 #include "solve/occupancy_lp.hpp"
+#include "solve/ratios.hpp"
 #include "solve/stationary_form.hpp"
+#include "solve/supports.hpp"
 
 namespace unichain {
 
-/// The strategies of one floating-point scalar. They share the columns that each has found, and all
-/// end in certify(). Each may throw RangeExceeded or NumericalError.
+/// The strategies of one scalar. They share the columns that each has found, and all end before the
+/// checker. Each may throw RangeExceeded or NumericalError.
 template <class S>
 class Attempt {
  public:
   Attempt(const SolveJob& job, Leads& leads, bool may_iterate)
-      : job_(job), problem_(job.problem), leads_(leads), columns_(job, nullptr, may_iterate) {}
+      : job_(job), problem_(job.problem), leads_(leads), columns_(job, may_iterate) {}
 
   const Evaluator<S>& evaluator() { return columns_.evaluator(); }
 
@@ -43,13 +44,11 @@ class Attempt {
       if (guess->occupancy[choice] > guess->occupancy[main]) main = choice;
     }
     columns_.pricer().start_from(start);
-    const Policy fallback = price_at(prices);
-    if (!guess->safer_occupancy.empty()) {
-      witnesses_.push_back(at_least(measure_averages(
-          problem_, policy_from_weights(*problem_.model, guess->safer_occupancy, fallback),
-          job_.options.budget)));
-    }
-    return judge_guess(policy_from_weights(*problem_.model, guess->occupancy, fallback),
+    const Priced priced = price_at(prices);
+    const auto policy_of = [&](const std::vector<double>& flows) {
+      return flows.empty() ? Policy() : policy_from_weights(*problem_.model, flows, best_of(priced));
+    };
+    return judge_guess(priced, policy_of(guess->occupancy), policy_of(guess->safer_occupancy),
                        "column generation on the likely states, GTH, wide exponent");
   }
 
@@ -68,25 +67,22 @@ class Attempt {
               : columns_.rough_weights(std::nullopt, pivoter.starting_gap()));
     const std::optional<Vertex> safest = pivoter.safest();
     if (!safest) return {.doubt = "rounding is in the way of the Slater margin"};
-    const std::vector<Average> averages =
-        measure_averages(problem_, safest->policy, job_.options.budget);
     columns_.pricer().start_from(safest->base);
-    floors_ = floors_of_guess(job_, columns_, safest->multipliers, averages);
-    if (!floors_) return {.doubt = "it cannot show that the bounds can be met"};
-    witnesses_.push_back(at_least(averages));
+    set_floors_by(*safest);
     if (!pivoter.takes_all_choices() &&
         solve_master_roughly({columns_.master().columns, floors_->least}))
       start(columns_.rough_weights(floors_->least, pivoter.starting_gap()));
     const std::optional<Vertex> richest = pivoter.richest();
     if (!richest) return {.doubt = "rounding is in the way of the optimum"};
     columns_.pricer().start_from(richest->base);
-    price_at(convert_all<Rational>(richest->multipliers));
-    return judge_guess(richest->policy, "simplex method" + linear_solver());
+    const Priced priced = price_at(convert_all<Rational>(richest->multipliers));
+    return judge_guess(priced, richest->policy, safest->policy, "simplex method" + linear_solver());
   }
 
   Outcome by_linear_program() {
     const Model& model = *problem_.model;
     const bool multichain = job_.components.states.count > 1;
+    if (problem_.per) RatioSearch<S>(job_, columns_, floors(), leads_).best_mixture();
     Table signals;
     for (const std::vector<S>& signal : columns_.numbers().signals)
       signals.push_back(convert_all<double>(signal));
@@ -99,52 +95,101 @@ class Attempt {
     if (!found) return {.doubt = "GLPK found no optimum"};
     std::vector<Rational> prices = convert_all<Rational>(found->multipliers);
     for (Rational& price : prices) price = std::max(Rational(), price * to_rational(unit));
-    Policy policy = price_at(prices);
+    const Priced priced = price_at(prices);
+    Policy policy = best_of(priced);
     std::vector<double> flows = found->variables;
     for (double& flow : flows) flow = flow < kGlpkNoise ? 0 : flow;
     if (multichain)
       policy = policy_from_weights(model, std::span(flows).subspan(model.choice_count()), policy);
-    return judge_guess(policy_from_weights(model, flows, policy), "linear program");
+    return judge_guess(priced, policy_from_weights(model, flows, policy), {}, "linear program");
   }
 
   Outcome by_columns() {
-    const BoundedMixture mixture = columns_.maximise_reward(floors().least, {});
+    const BoundedMixture mixture = RatioSearch<S>(job_, columns_, floors(), leads_).best_mixture();
     leads_.best = columns_.parts_of(mixture.master.variables);
-    prices_ = mixture.master.multipliers;
-    upper_bound_ = mixture.upper_bound;
-    find_lower_bound();
-    const Rational size = columns_.mixed_size(mixture.master.variables, 0);
-
-    Outcome outcome;
-    const auto accept = [&](const auto& candidate) {
-      const Policy policy = convert_all<double>(candidate);
-      if (!std::ranges::all_of(policy, [](double p) { return p >= 0; })) return false;
-      const std::vector<Average> averages = measure_averages(problem_, policy, job_.options.budget);
-      // It must stand for the mixture, and not only come within a wide gap of the bound.
-      const double earned =
-          problem_.sense == Sense::maximize ? averages[0].excess : -averages[0].excess;
-      if (std::abs(earned - nearest_double(mixture.master.value)) >
-          kGapTolerance * nearest_double(size) + averages[0].error + DBL_MIN)
-        return false;
-      outcome = judge(averages, method_of_columns());
-      if (outcome.solution) outcome.solution->policy = policy;
-      return outcome.solution.has_value();
+    // An exact answer needs the other scalars only for their leads.
+    if (job_.options.exact && !kIsExact<S>) return {};
+    Advocate<S> advocate(job_, columns_, leads_, columns_.dual_of(columns_.tightest()),
+                         mixture.master.value);
+    const auto lottery = advocate.lottery_of(mixture.master.variables);
+    std::optional<Solution> of_mixture;
+    const auto mixed = [&] {
+      if (!of_mixture) of_mixture = advocate.solution_by(lottery);
+      return *of_mixture;
     };
-    if (find_stationary(mixture, accept)) return with_doubts_of_policy(std::move(outcome));
 
-    outcome =
-        judge(measure_averages(problem_, leads_.best, job_.options.budget), method_of_columns());
-    if (!outcome.solution) return outcome;
-    outcome.solution->mixture = leads_.best;
-    outcome.solution->stationary_optimum = StationaryOptimum::unknown;
-    if (outcome.doubt.empty()) outcome.doubt = "it found no stationary policy";
-    return outcome;
+    std::optional<Solution> solution;
+    bool is_too_rare = false;
+    const auto accept = [&](const auto& candidate) {
+      const std::vector<S> policy = convert_all<S>(candidate);
+      if (!std::ranges::all_of(policy, [](const S& p) { return p >= S(0); })) return false;
+      solution = unless_rejected([&] { return advocate.solution_by({{1, policy}}); });
+      if (!solution && advocate.seemed_optimal()) {
+        const Solution proved = mixed();
+        solution = unless_rejected([&] { return advocate.solution_beside(proved, policy); });
+      }
+      if (!solution) return false;
+      // A probability that doubles cannot hold would change the chain.
+      is_too_rare = std::ranges::any_of(policy, [](const S& p) { return p > S(0) && p < S(DBL_MIN); });
+      solution->policy = convert_all<double>(policy);
+      if constexpr (kIsExact<S>) {
+        if (solution->exact) solution->exact->policy = fractions_of(policy);
+      }
+      return true;
+    };
+    const StationaryOptimum stationary = find_stationary(mixture, accept)
+                                             ? StationaryOptimum::found
+                                             : search_classes(mixture, accept);
+    if (!solution || is_too_rare) {
+      solution = mixed();
+      solution->mixture = leads_.best;
+      for (std::size_t j = 0; solution->exact && j < lottery.size(); ++j)
+        solution->exact->mixture.push_back(lottery[j].first.str());
+    }
+    solution->stationary_optimum = stationary;
+    return outcome_of(std::move(*solution), method_of_columns());
   }
 
  private:
+  using Priced = typename ColumnGeneration<S>::Priced;
+
   const Floors& floors() {
-    if (!floors_) floors_ = find_floors(job_, columns_, leads_, false);
+    if (!floors_) floors_ = find_floors(job_, columns_, leads_);
     return *floors_;
+  }
+
+  /// From a guess at the safest policy. Column generation takes over unless the bounds are clearly
+  /// within reach.
+  void set_floors_by(const Vertex& safest) {
+    std::vector<Rational> weights = convert_all<Rational>(safest.multipliers);
+    weights.insert(weights.begin(), 0);
+    const Rational total = std::accumulate(weights.begin(), weights.end(), Rational());
+    const Priced priced = columns_.add_best_column(weights);
+    const double gap = nearest_double(priced.upper_bound / total) - safest.value;
+    if (!(safest.value > kGapTolerance && std::abs(gap) <= kGapTolerance))
+      throw NumericalError("it cannot show that the bounds can be met");
+    floors_ = {std::vector<Rational>(safest.multipliers.size()), to_rational(safest.value)};
+  }
+
+  template <class Judge>
+  static std::optional<Solution> unless_rejected(const Judge& judge) {
+    try {
+      return judge();
+    } catch (const Rejected&) {
+      return std::nullopt;
+    } catch (const RangeExceeded&) {
+      return std::nullopt;
+    }
+  }
+
+  /// Only rationals can try every way to form recurrent classes.
+  template <class Accept>
+  StationaryOptimum search_classes(const BoundedMixture& mixture, const Accept& accept) {
+    if constexpr (kIsExact<S>) {
+      return search_supports(columns_.numbers(), floors().least, mixture.master.value, accept,
+                             job_.control);
+    }
+    return StationaryOptimum::unknown;
   }
 
   template <class Accept>
@@ -157,7 +202,8 @@ class Attempt {
       // The share of two wells is decided between them, where a double may hold no mass, and an
       // iteration only noise.
       const auto with_every_mass = [&] {
-        ColumnGeneration<Wide> wide(job_, nullptr, false);
+        ColumnGeneration<Wide> wide(job_, false);
+        if (problem_.per) wide.set_level(columns_.numbers().origins[0]);
         return StationaryForm<Wide>(wide).find(wide.mix(floors().least, leads_.best), accept) ||
                connected();
       };
@@ -186,100 +232,44 @@ class Attempt {
     return false;
   }
 
-  /// The averages in the solver's units, each as low as its error allows.
-  std::vector<Rational> at_least(const std::vector<Average>& averages) const {
-    std::vector<Rational> least;
-    for (std::size_t g = 0; g < averages.size(); ++g) {
-      least.push_back(to_rational(averages[g].excess) /
-                          convert<Rational>(columns_.numbers().units[g]) -
-                      to_rational(averages[g].error) / columns_.numbers().unit_size(g));
-    }
-    return least;
-  }
-
-  /// The best mixture that surely reaches the floors, of the witnesses and the columns. A column
-  /// from an iterated law has no bound on its error, so it counts only once it is measured.
-  void find_lower_bound() {
-    MasterProblem least{witnesses_, true_floors()};
-    const bool trusts_columns = !evaluator().has_iterated();
-    // With many constraints, the witnesses alone make a far smaller program.
-    if (trusts_columns && (witnesses_.size() < 2 || least.floors->size() <= kMostExactlyMixed)) {
-      for (std::size_t j = 0; j < columns_.policies().size(); ++j)
-        least.columns.push_back(columns_.at_least(j));
-    }
-    std::optional<MasterSolution> sure;
-    for (const std::vector<WeightedPolicy>* parts : {&leads_.best, &leads_.safest}) {
-      for (std::size_t j = 0; !trusts_columns && j < parts->size(); ++j) {
-        least.columns.push_back(at_least(measure_averages(
-            problem_, to_policy(*problem_.model, (*parts)[j].choices), job_.options.budget)));
-      }
-      if (!least.columns.empty()) sure = solve_master(least);
-      if (sure || trusts_columns) break;
-    }
-    lower_bound_ = sure ? std::optional(nearest_double(sure->value)) : std::nullopt;
-  }
-
-  /// Without the room that was left for rounding.
-  std::vector<Rational> true_floors() {
-    return floors().replace_bounds ? floors().least : std::vector<Rational>(floors().least.size());
-  }
-
   /// Pricing at given multipliers gives the bound, and the actions for states without flow.
-  Policy price_at(const std::vector<Rational>& prices) {
-    prices_ = prices;
-    std::vector<Rational> weights = prices;
-    weights.insert(weights.begin(), 1);
-    const auto priced = columns_.add_best_column(weights);
-    upper_bound_ = priced.upper_bound;
-    for (std::size_t k = 0; k < prices.size(); ++k) upper_bound_ -= prices[k] * floors().least[k];
+  Priced price_at(std::vector<Rational> prices) {
+    prices.insert(prices.begin(), 1);
+    return columns_.add_best_column(prices);
+  }
+  Policy best_of(const Priced& priced) const {
     return to_policy(*problem_.model, columns_.policies()[priced.column]);
   }
 
-  /// For a policy that is no mixture of the columns. It joins them to give the lower bound.
-  Outcome judge_guess(const Policy& policy, const std::string& method) {
-    const std::vector<Average> averages = measure_averages(problem_, policy, job_.options.budget);
-    witnesses_.push_back(at_least(averages));
-    find_lower_bound();
-    Outcome outcome = judge(averages, method);
-    // Column generation is still to come, and may do better than provisional.
-    if (!outcome.doubt.empty()) return {.doubt = outcome.doubt};
-    outcome.solution->policy = policy;
-    return with_doubts_of_policy(std::move(outcome));
+  /// For a policy that is no mixture of the columns. `safer` may be empty.
+  Outcome judge_guess(const Priced& priced, const Policy& policy, const Policy& safer,
+                      const std::string& method) {
+    Advocate<S> advocate(job_, columns_, leads_, columns_.dual_of(priced), priced.upper_bound);
+    if (!safer.empty()) advocate.set_safer(safer);
+    Solution solution = advocate.solution_by({{1, policy}});
+    solution.policy = policy;
+    return outcome_of(std::move(solution), method);
   }
 
-  Outcome judge(const std::vector<Average>& averages, const std::string& method) {
-    Solution solution{.optimal_reward = averages[0].value, .method = method};
-    Evidence evidence{averages, nearest_double(upper_bound_), lower_bound_};
-    for (std::size_t k = 0; k < prices_.size(); ++k) {
-      const Rational unit = columns_.numbers().unit_size(k + 1);
-      const double room = nearest_double(-floors().least[k] * unit);
-      const Average& average = averages[k + 1];
-      const bool is_floor = problem_.constraints[k].relation == Relation::at_least;
-      evidence.relaxations.push_back(floors().replace_bounds ? room : 0);
-      const double shortfall =
-          (is_floor ? -average.excess : average.excess) - evidence.relaxations[k];
-      solution.constraint_values.push_back(average.value);
-      solution.multipliers.push_back(nearest_double(prices_[k] / unit));
-      evidence.at_stake +=
-          solution.multipliers[k] *
-          (std::max({0.0, shortfall, room - evidence.relaxations[k]}) + average.error);
-    }
-    const Certificate certificate = certify(problem_, evidence);
-    if (certificate.grade == Certificate::Grade::refused) return {.doubt = certificate.reason};
-    solution.duality_gap = certificate.gap;
-    if (const std::optional<Rational>& margin = floors().slater_margin)
+  Outcome outcome_of(Solution solution, const std::string& method) {
+    solution.method = (problem_.per ? "Dinkelbach's iteration on " : "") + method;
+    if (const std::optional<Rational>& margin = floors().slater_margin) {
       solution.slater_margin = nearest_double(*margin);
-    return {std::move(solution), certificate.reason};
+      if (solution.exact) solution.exact->slater_margin = margin->str();
+    }
+    std::string doubt = kIsExact<S> ? "" : doubt_about(solution);
+    return {std::move(solution), std::move(doubt)};
   }
 
-  /// A policy that randomises more than a vertex does may only come near an optimum.
-  Outcome with_doubts_of_policy(Outcome outcome) const {
-    const Policy& policy = outcome.solution.value().policy.value();
-    const auto used =
-        static_cast<std::size_t>(std::ranges::count_if(policy, [](double p) { return p > 0; }));
-    if (outcome.doubt.empty() && used > problem_.model->state_count() + problem_.constraints.size())
-      outcome.doubt = "its policy randomises more than it may need to";
-    return outcome;
+  std::string doubt_about(const Solution& solution) const {
+    if (!solution.proof->meets_bounds()) return "a bound lies within rounding of the edge of reach";
+    if (!solution.policy) return "it found no stationary policy";
+    if (!solution.proves_policy && job_.is_tiny()) return "only a mixture is proved";
+    // A policy that randomises more than a vertex does may only come near an optimum.
+    const std::size_t used = std::ranges::count_if(*solution.policy, [](double p) { return p > 0; });
+    return used > problem_.model->state_count() + problem_.constraints.size()
+               ? "its policy randomises more than it may need to"
+               : "";
   }
 
   std::string method_of_columns() {
@@ -293,6 +283,7 @@ class Attempt {
     std::string method = evaluator().has_iterated() ? ", BiCGSTAB" : ", GTH";
     if (std::is_same_v<S, Wide> || evaluator().has_widened()) method += ", wide exponent";
     if (std::is_same_v<S, Precise>) method += ", 160 digits";
+    if (kIsExact<S>) method += ", rationals";
     return method;
   }
 
@@ -301,13 +292,6 @@ class Attempt {
   Leads& leads_;
   ColumnGeneration<S> columns_;
   std::optional<Floors> floors_;
-  /// The averages of policies that are no columns, each as low as its error allows.
-  std::vector<std::vector<Rational>> witnesses_;
-  /// Of the strategy in hand: its multipliers, in the solver's units, and the bounds on the
-  /// optimum.
-  std::vector<Rational> prices_;
-  Rational upper_bound_;
-  std::optional<double> lower_bound_;
 };
 
 }  // namespace unichain

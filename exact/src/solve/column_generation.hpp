@@ -28,9 +28,14 @@ struct BoundedMixture {
 template <class S>
 class ColumnGeneration {
  public:
-  ColumnGeneration(const SolveJob& job, const RationalProblem* exact, bool may_iterate)
+  ColumnGeneration(const SolveJob& job, bool may_iterate)
+      : ColumnGeneration(
+            job, {job.problem, kReadsFractions<S> ? &job.searched_fractions() : nullptr, job.keeps_units},
+            may_iterate) {}
+  ColumnGeneration(const SolveJob& job, Numbers<S> numbers, bool may_iterate)
       : control_(job.control),
-        numbers_(job.problem, exact, job.keeps_units),
+        numbers_(std::move(numbers)),
+        ranks_(job.ranks),
         evaluator_(job.options.budget, may_iterate),
         pricer_(numbers_, job.components, evaluator_, job.options.budget, [this] { report(); }) {
     for (const std::vector<S>& signal : numbers_.signals) typical_.push_back(typical_size(signal));
@@ -65,7 +70,32 @@ class ColumnGeneration {
     Rational upper_bound;
     std::size_t column = 0;
     bool is_new = false;
+    /// What proves the bound.
+    std::vector<Rational> weights;
+    std::shared_ptr<const Potential<S>> potential;
   };
+
+  /// The pricing that gave the last search its best bound.
+  const Priced& tightest() const { return tightest_; }
+
+  /// In the user's units.
+  Dual<Held<S>> dual_of(const Priced& priced) const {
+    Dual<Held<S>> dual{.region = {std::vector<std::uint32_t>(ranks_.size()), ranks_},
+                       .potential = {convert_all<Held<S>>(priced.potential->gain),
+                                     convert_all<Held<S>>(priced.potential->bias)}};
+    std::iota(dual.region.states.begin(), dual.region.states.end(), 0);
+    dual.potential.gain.resize(ranks_.size());
+    for (std::size_t g = 1; g <= numbers_.problem.constraints.size(); ++g)
+      dual.multipliers.push_back(priced.weights[g] / numbers_.unit_size(g));
+    return dual;
+  }
+
+  /// Measures a ratio from this level, in the columns too.
+  void set_level(const Rational& level) {
+    numbers_.set_level(convert<S>(level));
+    typical_[0] = typical_size(numbers_.signals[0]);
+    for (std::size_t column = 0; column < policies_.size(); ++column) measure_from_level(column);
+  }
 
   /// Adds the best policy for the weighted sum of the signals.
   Priced add_best_column(const std::vector<Rational>& weights, double share = kPricingShare<S>,
@@ -76,6 +106,8 @@ class ColumnGeneration {
                   add_column(std::move(priced.policy), priced.law)};
     result.is_new = policies_.size() > known;
     result.value = value_at(weights, result.column);
+    result.weights = weights;
+    result.potential = std::make_shared<const Potential<S>>(std::move(priced.potential));
     return result;
   }
 
@@ -86,18 +118,27 @@ class ColumnGeneration {
   std::size_t add_column(DeterministicPolicy policy, const std::vector<S>& law) {
     const std::size_t index = std::ranges::find(policies_, policy) - policies_.begin();
     if (index < policies_.size()) return index;
-    std::vector<Rational>& column = master_.columns.emplace_back();
-    std::vector<Rational>& sizes = sizes_.emplace_back();
-    for (const std::vector<S>& signal : numbers_.signals) {
+    const auto mean_of = [&](const auto& value_at_choice) {
       CompensatedSum<S> sum;
       S size = 0;
       for (std::size_t state = 0; state < law.size(); ++state) {
-        const S term = law[state] * signal[policy[state]];
+        const S term = law[state] * value_at_choice(policy[state]);
         sum.add(term);
         size += magnitude(term);
       }
-      column.push_back(convert<Rational>(sum.value()));
-      sizes.push_back(convert<Rational>(size));
+      return Mean{convert<Rational>(sum.value()), convert<Rational>(size)};
+    };
+    for (auto* const table : {&master_.columns, &sizes_, &bottoms_}) table->emplace_back();
+    for (std::size_t g = 0; g < numbers_.signals.size(); ++g) {
+      const Mean mean = mean_of([&](std::size_t choice) { return numbers_.signals[g][choice]; });
+      const auto bottom = [&](std::size_t choice) { return numbers_.denominators[g][choice]; };
+      master_.columns[index].push_back(mean.value);
+      sizes_[index].push_back(mean.size);
+      bottoms_[index].push_back(numbers_.is_ratio(g) ? mean_of(bottom).value : 1);
+    }
+    if (numbers_.is_ratio(0)) {
+      tops_.push_back(mean_of([&](std::size_t choice) { return numbers_.value(0, choice); }));
+      measure_from_level(index);
     }
     policies_.push_back(std::move(policy));
     return index;
@@ -123,7 +164,7 @@ class ColumnGeneration {
                                       double gap) {
     master_.floors = floors;
     generate(kPricingShare<S>, {}, gap);
-    return centre_;
+    return tightest_.weights;
   }
 
   /// The best mixture of these policies, with no search for others.
@@ -141,6 +182,10 @@ class ColumnGeneration {
   Rational mixed_size(const std::vector<Rational>& mixture, std::size_t g) const {
     return weighted_sum(mixture, sizes_, g);
   }
+  /// It is 1 for a signal that is no ratio.
+  Rational mixed_denominator(const std::vector<Rational>& mixture, std::size_t g) const {
+    return weighted_sum(mixture, bottoms_, g);
+  }
   Rational lagrangian_size(const MasterSolution& mixture) const {
     Rational size = mixed_size(mixture.variables, 0);
     for (std::size_t k = 0; k < mixture.multipliers.size(); ++k)
@@ -156,13 +201,6 @@ class ColumnGeneration {
     return size * to_rational(share) + (evaluator_.has_widened() ? Rational(DBL_MIN) : Rational());
   }
 
-  /// A column with each average as low as its rounding allows.
-  std::vector<Rational> at_least(std::size_t column) const {
-    std::vector<Rational> least = master_.columns[column];
-    for (std::size_t g = 0; g < least.size(); ++g) least[g] -= error_of(sizes_[column][g]);
-    return least;
-  }
-
   std::vector<WeightedPolicy> parts_of(const std::vector<Rational>& mixture) const {
     std::vector<WeightedPolicy> parts;
     for (std::size_t j = 0; j < mixture.size(); ++j) {
@@ -172,6 +210,18 @@ class ColumnGeneration {
   }
 
  private:
+  /// Of a signal, and of its magnitude.
+  struct Mean {
+    Rational value;
+    Rational size;
+  };
+
+  void measure_from_level(std::size_t column) {
+    const Rational paid = convert<Rational>(numbers_.origins[0]) * bottoms_[column][0];
+    master_.columns[column][0] = (tops_[column].value - paid) * convert<Rational>(numbers_.units[0]);
+    sizes_[column][0] = tops_[column].size + abs(paid);
+  }
+
   static Rational weighted_sum(const std::vector<Rational>& mixture,
                                const std::vector<std::vector<Rational>>& columns, std::size_t g) {
     Rational sum;
@@ -258,7 +308,7 @@ class ColumnGeneration {
   /// and pricing at them finds policies far from any that the optimum uses.
   std::vector<Rational> smoothed(std::vector<Rational> weights) const {
     for (std::size_t g = 1; g < weights.size(); ++g) {
-      weights[g] = to_rational(kSmoothing * nearest_double(centre_[g]) +
+      weights[g] = to_rational(kSmoothing * nearest_double(tightest_.weights[g]) +
                                (1 - kSmoothing) * nearest_double(weights[g]));
     }
     return weights;
@@ -274,7 +324,8 @@ class ColumnGeneration {
     const bool single = numbers_.constraint_count() == (master_.floors ? 0 : 1);
     std::optional<MasterSolution> master;
     add_leads(leads);
-    if (!leads.empty() && !single) master = exact_master();
+    const bool resumes = !leads.empty() || (master_.floors && numbers_.is_ratio(0));
+    if (resumes && !single) master = exact_master();
     std::optional<Rational> bound;
     bool loose = !single && !kIsExact<S> && leads.empty();
     for (std::size_t idle = 0;; ++idle) {
@@ -294,10 +345,10 @@ class ColumnGeneration {
               ? *richest_
               : add_best_column(asked, share,
                                 loose ? gap * to_rational(kLoosePricing) : Rational());
-      if (const Rational found = bound_at(asked, priced); !bound || found < *bound) {
+      if (const Rational found = bound_at(asked, priced); !bound || found <= *bound) {
+        if (found != bound) idle = 0;
         bound = found;
-        centre_ = asked;
-        idle = 0;
+        tightest_ = priced;
       }
       if (single) return {exact_master(), *bound};
 
@@ -340,6 +391,7 @@ class ColumnGeneration {
 
   const Control& control_;
   Numbers<S> numbers_;
+  const std::vector<std::uint32_t>& ranks_;
   Evaluator<S> evaluator_;
   Pricer<S> pricer_;
   std::vector<S> typical_;
@@ -347,10 +399,12 @@ class ColumnGeneration {
   std::vector<DeterministicPolicy> policies_;
   MasterProblem master_;
   std::optional<Priced> richest_;
-  /// The weights that gave the best bound.
-  std::vector<Rational> centre_;
+  Priced tightest_;
   /// For each column, the mean magnitude of each signal.
   std::vector<std::vector<Rational>> sizes_;
+  /// For each column, the mean of each denominator; and of a ratio's numerator, with its size.
+  std::vector<std::vector<Rational>> bottoms_;
+  std::vector<Mean> tops_;
   std::size_t evaluations_ = 0;
   double share_done_ = 0;
   std::string detail_;

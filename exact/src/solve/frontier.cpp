@@ -1,103 +1,163 @@
 #include "unichain/exact/frontier.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
-#include "pricing/numbers.hpp"
-#include "ratios/ratios.hpp"
 #include "solve/tolerances.hpp"
+#include "table/criteria.hpp"
+#include "unichain/model/transforms.hpp"
 #include "unichain/support/text.hpp"
+#include "unichain/verify/checker.hpp"
 
 namespace unichain {
 namespace {
 
-/// In the solver's units.
-struct TradeOff {
-  double margin = 0;
-  double reward = 0;
-  /// Of the values behind each.
-  double margin_size = 0;
-  double reward_size = 0;
-  std::shared_ptr<const Solution> solution;
+/// A curved frontier is sampled until its chords miss it by less than this share of its rise.
+constexpr double kChordShare = 1e-4;
+constexpr int kMostHalvings = 14;
+constexpr int kLeastHalvings = 2;
+
+/// A point, mirrored so that the frontier rises to the right, with a line that lies above it all.
+struct Tangent {
+  double x = 0;
+  double y = 0;
+  double slope = 0;
+  FrontierPoint point;
+
+  double noise() const {
+    return kCornerShare * std::abs(y) + point.optimum_interval[1] - point.optimum_interval[0];
+  }
 };
 
-/// Maximises weighted sums of the reward and one margin, under the other constraints.
-class TradeOffOracle {
+/// Each point is the checked optimum at its bound.
+class FrontierTracer {
  public:
-  TradeOffOracle(const Problem& problem, std::size_t index, const Budget& budget,
+  FrontierTracer(const Problem& problem, std::size_t index, const Budget& budget,
                  const Control& control)
-      : problem_(problem),
-        signal_(index + 1),
-        numbers_(problem, nullptr),
-        others_(problem),
-        budget_(budget),
-        control_(control) {
+      : problem_(problem), index_(index), budget_(budget), control_(control), others_(problem) {
     others_.constraints.erase(others_.constraints.begin() + static_cast<std::ptrdiff_t>(index));
-    others_.sense = Sense::maximize;
   }
 
-  TradeOff best(double reward_weight, double margin_weight) {
-    budget_.require("the frontier", 1e7 * static_cast<double>(++calls_) / 2, 0);
-    for (std::size_t choice = 0; choice < others_.objective.values.size(); ++choice) {
-      others_.objective.values[choice] = reward_weight * numbers_.signals[0][choice] +
-                                         margin_weight * numbers_.signals[signal_][choice];
+  std::vector<FrontierPoint> run() {
+    const Tangent first = tightest();
+    const double free = loosening() * value_without_bound();
+    points_ = {first};
+    if (free > first.x) {
+      Tangent last = at(free);
+      last.slope = 0;
+      rise_ = last.y - first.y;
+      if (is_polygonal_frontier(problem_, index_)) {
+        add_corners(first, last);
+      } else if (rise_ > last.noise()) {
+        add_samples(first, last, 0);
+      }
     }
-    const Solution solution = solve(others_, {.budget = budget_}, control_);
-    const std::vector<Average> averages =
-        solution.policy ? measure_averages(problem_, *solution.policy, budget_)
-                        : measure_averages(problem_, solution.mixture, budget_);
-    TradeOff point{.margin = averages[signal_].excess / numbers_.units[signal_],
-                   .reward = averages[0].excess / numbers_.units[0],
-                   .margin_size = averages[signal_].size / std::abs(numbers_.units[signal_]),
-                   .reward_size = averages[0].size};
-    if (calls_ * problem_.model->choice_count() < kMostFrontierEntries)
-      point.solution = std::make_shared<const Solution>(solution);
-    return point;
-  }
-
-  FrontierPoint in_user_units(const TradeOff& point) const {
-    const Solution kept = point.solution ? *point.solution : Solution();
-    return {numbers_.origins[signal_] + point.margin * numbers_.units[signal_],
-            numbers_.origins[0] + point.reward * numbers_.units[0], kept.policy, kept.mixture};
+    // Past the first bound that costs nothing, it is level.
+    while (points_.size() > 1 && points_.back().y - points_.end()[-2].y <= points_.back().noise())
+      points_.pop_back();
+    std::vector<FrontierPoint> found;
+    for (Tangent& tangent : points_) found.push_back(std::move(tangent.point));
+    return found;
   }
 
  private:
+  const Constraint& bounded() const { return problem_.constraints[index_]; }
+  int loosening() const { return bounded().relation == Relation::at_most ? 1 : -1; }
+
+  Solution solved(const Problem& problem) {
+    budget_.require("the frontier", 1e7 * static_cast<double>(++solves_) / 2, 0);
+    return solve(problem, {.budget = budget_}, control_);
+  }
+
+  Tangent tightest() {
+    Problem safest = others_;
+    safest.objective = bounded().signal;
+    safest.per = bounded().per;
+    safest.sense = loosening() > 0 ? Sense::minimize : Sense::maximize;
+    const Verified edge = solved(safest).proof;
+    const Rational within = loosening() > 0 ? edge->high : -edge->low;
+    const double nearest = nearest_double(within);
+    return at(shortest_decimal(nearest) >= within ? nearest : std::nextafter(nearest, HUGE_VAL));
+  }
+
+  double value_without_bound() {
+    const double value =
+        ratios_under(without_discount(problem_), solved(others_), budget_)[index_ + 1];
+    if (std::isnan(value))
+      throw InputError("the frontier has no end, since without its bound the optimum leaves " +
+                       in_quotes(bounded().signal.name) + " with no value");
+    return value;
+  }
+
+  Tangent at(double x) {
+    Problem moved = problem_;
+    Constraint& constraint = moved.constraints[index_];
+    constraint.bound = loosening() * x + 0.0;
+    constraint.written_bound.clear();
+    Solution solution = solved(moved);
+    FrontierPoint point{constraint.bound, solution.optimal_reward, solution.optimum_interval,
+                        std::ranges::max(solution.possible_misses)};
+    if (solves_ * problem_.model->choice_count() < kMostFrontierEntries) {
+      point.policy = std::move(solution.policy);
+      point.mixture = std::move(solution.mixture);
+    }
+    return {x, (problem_.sense == Sense::maximize ? 1 : -1) * solution.optimal_reward,
+            solution.multipliers[index_], std::move(point)};
+  }
+
+  /// Measured from the end nearer in value, since the other may be an outlier.
+  static bool is_above_chord(double x, double y, const Tangent& from, const Tangent& to) {
+    const Tangent& end = std::abs(y - from.y) < std::abs(y - to.y) ? from : to;
+    const double slope = (to.y - from.y) / (to.x - from.x);
+    return y - end.y - slope * (x - end.x) >
+           2 * end.noise() + kCornerShare * (std::abs(y) + std::abs(slope * x));
+  }
+
+  /// Where two tangents cross lies a corner, or a point with a new tangent.
+  void add_corners(const Tangent& from, const Tangent& to) {
+    const double x = from.x + (to.y - from.y - to.slope * (to.x - from.x)) / (from.slope - to.slope);
+    if (from.x < x && x < to.x && is_above_chord(x, to.y - to.slope * (to.x - x), from, to)) {
+      const Tangent middle = at(x);
+      add_corners(from, middle);
+      return add_corners(middle, to);
+    }
+    while (points_.size() > 1 &&
+           !is_above_chord(points_.back().x, points_.back().y, points_.end()[-2], to))
+      points_.pop_back();
+    points_.push_back(to);
+  }
+
+  void add_samples(const Tangent& from, const Tangent& to, int halvings) {
+    const Tangent middle = at(std::midpoint(from.x, to.x));
+    const double lead = std::abs(middle.y - std::midpoint(from.y, to.y));
+    if (halvings >= kLeastHalvings && (halvings == kMostHalvings || lead <= kChordShare * rise_ / 2))
+      return points_.push_back(to);
+    add_samples(from, middle, halvings + 1);
+    add_samples(middle, to, halvings + 1);
+  }
+
   const Problem& problem_;
-  std::size_t signal_;
-  Numbers<double> numbers_;
-  Problem others_;
-  Budget budget_;
+  std::size_t index_;
+  const Budget& budget_;
   const Control& control_;
-  std::size_t calls_ = 0;
+  Problem others_;
+  std::vector<Tangent> points_;
+  double rise_ = 0;
+  std::size_t solves_ = 0;
 };
-
-/// The unit normal, in the 1-norm, of the chord from a safer point to a better-paid one.
-TradeOff chord_normal(const TradeOff& safer, const TradeOff& richer) {
-  const double margin = std::max(0.0, richer.reward - safer.reward);
-  const double reward = std::max(0.0, safer.margin - richer.margin);
-  return margin + reward > 0 ? TradeOff{margin / (margin + reward), reward / (margin + reward)}
-                             : TradeOff{};
-}
-
-bool lies_beyond(const TradeOff& point, const TradeOff& safer, const TradeOff& richer) {
-  const TradeOff normal = chord_normal(safer, richer);
-  // Measured from the nearer end, since the other may be an outlier.
-  const auto size_with = [&](const TradeOff& end) {
-    return normal.margin * (point.margin_size + end.margin_size) +
-           normal.reward * (point.reward_size + end.reward_size);
-  };
-  const TradeOff& end = size_with(safer) < size_with(richer) ? safer : richer;
-  return normal.margin * (point.margin - end.margin) + normal.reward * (point.reward - end.reward) >
-         kCornerShare * size_with(end);
-}
 
 }  // namespace
 
 bool is_polygonal_frontier(const Problem& problem, std::size_t constraint) {
-  return ratios::proportion_of_denominators(problem, constraint).has_value();
+  const Signal one{"1", std::vector<double>(problem.model->choice_count(), 1)};
+  const std::vector<double> own = problem.constraints.at(constraint).per.value_or(one).values;
+  const std::vector<double> common = problem.per.value_or(one).values;
+  const double proportion = std::ranges::max(own) / std::ranges::max(common);
+  return std::ranges::equal(
+      own, common, [&](double a, double b) { return std::abs(a - proportion * b) <= 1e-15 * a; });
 }
 
-// Between two known points, the best answer to their chord's normal is a new point or proves that
-// the chord is a piece of the frontier.
 std::vector<FrontierPoint> frontier(const Problem& problem, std::string_view constraint,
                                     const Budget& budget, const Control& control) {
   std::vector<std::string> names;
@@ -105,40 +165,7 @@ std::vector<FrontierPoint> frontier(const Problem& problem, std::string_view con
   const std::size_t index = std::ranges::find(names, constraint) - names.begin();
   if (index == names.size())
     throw InputError(unknown_name_message("constraint", constraint, names));
-
-  if (problem.discount) return frontier(without_discount(problem), constraint, budget, control);
-  if (problem.per || problem.constraints[index].per)
-    return ratios::frontier(problem, index, budget, control);
-  if (has_ratio(problem)) return frontier(with_linear_bounds(problem), constraint, budget, control);
-
-  TradeOffOracle oracle(problem, index, budget, control);
-  std::vector<TradeOff> corners{oracle.best(0, 1)};
-  std::vector<TradeOff> pending{oracle.best(1, 0)};
-  while (!pending.empty()) {
-    const TradeOff normal = chord_normal(corners.back(), pending.back());
-    const TradeOff found = oracle.best(normal.reward, normal.margin);
-    if (lies_beyond(found, corners.back(), pending.back())) {
-      pending.push_back(found);
-      continue;
-    }
-    if (corners.size() > 1 &&
-        !lies_beyond(corners.back(), corners[corners.size() - 2], pending.back()))
-      corners.pop_back();
-    corners.push_back(pending.back());
-    pending.pop_back();
-  }
-  // Each end was found for one aim alone, so its neighbour may be as good in it and better in the
-  // other.
-  if (corners.size() > 1 &&
-      corners[0].margin - corners[1].margin <= kTieShare * corners[1].margin_size)
-    corners.erase(corners.begin());
-  if (corners.size() > 1 && corners.back().reward - corners[corners.size() - 2].reward <=
-                                kTieShare * corners.back().reward_size)
-    corners.pop_back();
-  std::vector<FrontierPoint> points;
-  points.reserve(corners.size());
-  for (const TradeOff& corner : corners) points.push_back(oracle.in_user_units(corner));
-  return points;
+  return FrontierTracer(problem, index, budget, control).run();
 }
 
 }  // namespace unichain

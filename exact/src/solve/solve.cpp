@@ -6,11 +6,10 @@
 
 #include <fmt/format.h>
 
-#include "ratios/ratios.hpp"
 #include "solve/attempt.hpp"
-#include "solve/in_rationals.hpp"
 #include "solve/near_optimum.hpp"
 #include "solve/unscaled_margin.hpp"
+#include "table/criteria.hpp"
 #include "unichain/exact/chain.hpp"
 #include "unichain/exact/quantities.hpp"
 
@@ -20,15 +19,19 @@ namespace {
 /// Tries the strategies from the quickest to the surest, until one leaves no doubt.
 class Solver {
  public:
-  explicit Solver(const SolveJob& job) : job_(job), model_(*job.problem.model) {}
+  explicit Solver(const SolveJob& job) : job_(job) {}
 
   Solution run() {
-    try_guesses();
+    if (!job_.options.exact) try_guesses();
     try_more_digits();
-    if (job_.options.exact)
-      answer_ = solve_in_rationals(job_, rational_problem(job_.problem), leads_);
-    if (!answer_) throw NumericalError("no optimum could be certified: " + join(causes_, "; "));
+    if (job_.options.exact) answer_ = by_elimination<Rational>(*this).solution;
+    if (!answer_)
+      throw NumericalError("no optimum could be certified" + best_interval() + ": " +
+                           join(causes_, "; "));
     add_near_optimum(*answer_);
+    answer_->ratio_is_ambiguous =
+        has_ratio(job_.problem) && !job_.given.discount &&
+        has_ambiguous_ratio(job_.problem, *answer_, job_.options.budget);
     return std::move(*answer_);
   }
 
@@ -37,10 +40,11 @@ class Solver {
 
   void try_guesses() {
     const SolveMethod method = job_.options.method;
-    const bool may_guess = method == SolveMethod::automatic && job_.components.states.count == 1;
-    if (may_guess && !job_.options.exact && job_.problem.constraints.size() > kMostExactlyMixed)
+    const bool may_guess =
+        method == SolveMethod::automatic && job_.components.states.count == 1 && !job_.problem.per;
+    if (may_guess && job_.problem.constraints.size() > kMostExactlyMixed)
       guess("by the simplex method", [](Solver& own) { return own.in_doubles().by_pivoting(); });
-    if (may_guess && !is_small())
+    if (may_guess && !job_.is_small() && !has_ratio(job_.problem))
       guess("on the likely states",
             [](Solver& own) { return own.in_doubles().on_likely_states(); });
     if (method == SolveMethod::linear_program)
@@ -51,30 +55,35 @@ class Solver {
   void try_more_digits() {
     if (!out_of_range_)
       attempt("in doubles", [](Solver& own) { return own.in_doubles().by_columns(); });
-    if (!answer_ && doubles_ && doubles_->evaluator().has_iterated())
+    if (!answer_ && doubles_ && counts_as_large<double>(*job_.problem.model))
       attempt("by elimination alone", by_elimination<double>);
     const bool masses_vanished = doubles_ && doubles_->evaluator().has_widened();
-    if (!is_tiny() && (out_of_range_ || masses_vanished) && !(answer_ && answer_->policy))
+    if (!job_.is_tiny() && (out_of_range_ || masses_vanished) && !(answer_ && answer_->policy))
       attempt("with a wide exponent", by_elimination<Wide>);
-    // An exact answer needs the earlier strategies only for their leads.
-    if (job_.options.exact) return;
-    if (!is_tiny() && (is_small() || !answer_)) attempt("in 160 digits", by_elimination<Precise>);
-    if (is_tiny() || !answer_) attempt("in rationals", in_rationals);
+    if (job_.options.exact || is_settled_) return;
+    if (!job_.is_tiny() && !settles_edge() && (job_.is_small() || !answer_))
+      attempt("in 160 digits", by_elimination<Precise>);
+    if (job_.is_tiny() || !answer_ || settles_edge())
+      attempt("in rationals", by_elimination<Rational>);
+  }
+
+  bool settles_edge() const {
+    return answer_ && !answer_->proof->meets_bounds() &&
+           job_.affords_rationals(kEdgeBudgetShare * job_.options.budget.operations);
   }
 
   template <class S>
   static Outcome by_elimination(Solver& own) {
     return Attempt<S>(own.job_, own.leads_, false).by_columns();
   }
-  static Outcome in_rationals(Solver& own) {
-    return {solve_in_rationals(own.job_, likeliest_rational_problem(own.job_.problem), own.leads_)};
-  }
 
   /// The failure of a guess says nothing about the digits that the problem needs.
   void guess(std::string_view name, Strategy strategy) {
     if (is_settled_) return;
     Outcome outcome = guarded(strategy);
-    if (outcome.solution) answer_ = std::move(outcome.solution);
+    if (outcome.solution &&
+        (!answer_ || !answer_->proof->meets_bounds() || outcome.solution->proof->meets_bounds()))
+      answer_ = std::move(outcome.solution);
     is_settled_ = outcome.doubt.empty();
     causes_.push_back(fmt::format("{}, {}", name, outcome.doubt));
   }
@@ -83,8 +92,12 @@ class Solver {
     lacks_digits_ = true;
   }
 
-  bool is_small() const { return model_.transition_count() <= kMostRecheckedTransitions; }
-  bool is_tiny() const { return is_small() && model_.state_count() <= kMostRecheckedStates; }
+  std::string best_interval() const {
+    if (!leads_.low && !leads_.high) return "";
+    return fmt::format(", though it lies from {} to {}",
+                       leads_.low ? double_below(*leads_.low) : -HUGE_VAL,
+                       leads_.high ? double_above(*leads_.high) : HUGE_VAL);
+  }
 
   Attempt<double>& in_doubles() {
     if (!doubles_) doubles_.emplace(job_, leads_, true);
@@ -102,7 +115,7 @@ class Solver {
       if (!answer_ && !lacks_digits_) throw;
       return {.doubt = error.what()};
     } catch (const InfeasibleError&) {
-      // Within rounding of the edge, the exact numbers may differ, and give an exact range.
+      // Rationals are still to give the exact margin.
       if (!job_.options.exact) throw;
       return {};
     } catch (const NumericalError& error) {
@@ -112,7 +125,7 @@ class Solver {
 
   void add_near_optimum(Solution& solution) const {
     if (!job_.options.within || solution.policy || job_.components.states.count > 1 ||
-        !(solution.slater_margin.value_or(0) > 0))
+        has_ratio(job_.problem) || !(solution.slater_margin.value_or(0) > 0))
       return;
     double gap = *job_.options.within;
     if (gap == 0)
@@ -122,7 +135,6 @@ class Solver {
   }
 
   const SolveJob& job_;
-  const Model& model_;
   Leads leads_;
   std::optional<Attempt<double>> doubles_;
   bool is_settled_ = false;
@@ -132,15 +144,14 @@ class Solver {
   std::vector<std::string> causes_;
 };
 
-Solution solve_job(const Problem& problem, const SolveOptions& options, const Control& control,
-                   bool relax, bool keeps_units = false) {
+/// Infeasibility comes without the ranges.
+Solution solve_tersely(const Problem& problem, const SolveOptions& options, const Control& control,
+                       bool keeps_units) {
   validate(problem);
   require_ordinary(problem, "this solver");
-  if (!(options.within.value_or(0) >= 0)) throw InputError("within must not be negative");
-  const Model& model = *problem.model;
-  const SolveJob job{problem, options,
-                     control, end_components(model, std::vector<bool>(model.choice_count(), true)),
-                     relax,   keeps_units};
+  SolveJob job(problem, options, control);
+  job.keeps_units = keeps_units;
+  job.gives_ranges = false;
   return Solver(job).run();
 }
 
@@ -153,23 +164,50 @@ std::string_view to_string(StationaryOptimum answer) {
 }
 
 Solution solve(const Problem& problem, const SolveOptions& options, const Control& control) {
-  if (is_ordinary(problem)) return solve_job(problem, options, control, false);
   validate(problem);
-  if (problem.discount) return solve(without_discount(problem), options, control);
-  return ratios::solve(problem, options, control);
+  if (!(options.within.value_or(0) >= 0)) throw InputError("within must not be negative");
+  return Solver({problem, options, control}).run();
 }
 
-Solution solve_nearest_feasible(const Problem& problem, const Control& control) {
-  return solve_job(problem, {}, control, true);
+Solution solve_nearest_feasible(const Problem& problem, const Control& control) try {
+  return solve_tersely(problem, {}, control, false);
+} catch (const ProvedInfeasible& infeasible) {
+  // A hair more keeps the new bounds off the edge of reach.
+  constexpr double kHair = 1e-11;
+  const double margin = nearest_double(infeasible.details->slater_margin);
+  const std::vector<SignalMap> maps = signal_maps(problem);
+  Problem relaxed = problem;
+  for (std::size_t k = 0; k < relaxed.constraints.size(); ++k) {
+    double& bound = relaxed.constraints[k].bound;
+    bound = maps[k + 1].to_user(margin - kHair * (1 + std::abs(bound / maps[k + 1].scale)));
+  }
+  Solution solution = solve_tersely(relaxed, {}, control, false);
+  solution.slater_margin = margin;
+  return solution;
 }
 
-Rational unscaled_margin(const Problem& problem, const SolveOptions& options) {
+Rational unscaled_margin(Problem problem, const SolveOptions& options) try {
   if (problem.constraints.empty()) throw UndefinedError("slater needs a constraint");
+  problem.objective = {"0", std::vector<double>(problem.model->choice_count())};
   SolveOptions whole = options;
   whole.method = SolveMethod::column_generation;
-  const Solution solution = solve_job(problem, whole, {}, true, true);
+  const Solution solution = solve_tersely(problem, whole, {}, true);
   return solution.exact ? written_fraction(solution.exact->slater_margin.value())
                         : to_rational(solution.slater_margin.value());
+} catch (const ProvedInfeasible& infeasible) {
+  return infeasible.details->slater_margin;
+}
+
+std::optional<std::string> miss_warning(const Problem& problem, const Solution& solution) {
+  std::vector<std::string> misses;
+  for (std::size_t k = 0; k < problem.constraints.size(); ++k) {
+    // The factor keeps two digits from rounding downwards.
+    if (const double miss = solution.possible_misses[k]; miss > 0)
+      misses.push_back(fmt::format("{} by {:.1e}", to_string(problem.constraints[k]), 1.05 * miss));
+  }
+  if (misses.empty()) return std::nullopt;
+  return "the optimal policy may miss " + join(misses, " and ") +
+         ", since that lies at the very edge of reach; solve --exact settles it";
 }
 
 std::vector<double> occupancy_of(const Problem& problem, const Solution& solution,

@@ -1,7 +1,7 @@
 #pragma once
 
-// Every threshold of the solver. None decides whether an answer is right: those of the certificate,
-// kGapTolerance and kMarginTolerance, are public. A size is always that of the values in use.
+// Every threshold of the search. None decides whether an answer is right, which is for the checker.
+// A size is always that of the values in use.
 
 #include <array>
 
@@ -32,6 +32,21 @@ inline constexpr double kLooseGap = 1e-8;
 inline constexpr double kShrinkage = 1e-7;
 inline constexpr double kBendRoundings = 16;
 
+/// The roundings that a witness leaves room for, in a row of so many transitions. The checker
+/// counts fewer.
+inline double checker_roundings(std::size_t transitions) {
+  return 32 + static_cast<double>(transitions);
+}
+/// A bound that rounding leaves this share above the gain is sought again with a cushion.
+inline constexpr double kLooseProof = 1e-11;
+inline constexpr std::size_t kMostCushions = 2;
+/// A policy that rounding leaves just short of a bound is mixed with one that has this many times
+/// the shortfall to spare.
+inline constexpr std::array kSpareShortfalls{1e8, 1e11, 1e4, 16.0};
+/// Dinkelbach's iteration asks for this share more than the best ratio, until that is proved out of
+/// reach.
+inline constexpr std::array kProbeShares{1e-13, 1e-11, 4e-10};
+
 /// Pricing first raises rewards that lie this many typical values below 0. That can only raise the
 /// bound, and it keeps a forbidding penalty out of the biases, where it would take all their
 /// digits.
@@ -45,8 +60,7 @@ inline constexpr std::size_t kIdleRounds = 50;
 inline constexpr double kResidualsInTolerance = 16;
 inline constexpr double kRoughShare = 1e-4;
 
-/// What an average under an iterated law is taken to be off by, as a share of its size. It only
-/// guides the search: such a policy is measured afresh before a bound rests on it.
+/// What an average under an iterated law is taken to be off by, as a share of its size.
 inline constexpr double kIteratedLawShare = 1e-13;
 
 /// A large model is worth the methods that save evaluations at a fixed cost of their own.
@@ -92,7 +106,7 @@ inline constexpr double kWellShare = 1e-9;
 
 /// A weight or an occupancy below these is likely to be rounding, and the policy is first tried
 /// without it.
-inline constexpr double kNoiseWeight = 3e-14;
+inline constexpr double kNoiseWeight = 1e-12;
 inline constexpr double kNoiseOccupancy = 1e-17;
 
 /// A choice that loses less than this share of the size against the Lagrangian may join two
@@ -135,12 +149,12 @@ inline constexpr double kSaferShare = 1e-6;
 inline constexpr std::size_t kMostRecheckedTransitions = 2000;
 inline constexpr std::size_t kMostRecheckedStates = 30;
 
-/// A point is a corner of the frontier when it lies this share of its size beyond a chord. Two ends
-/// that differ by the second share are tied.
-inline constexpr double kCornerShare = 1e-12;
-inline constexpr double kTieShare = 1e-14;
+/// A problem of up to this many numbers is checked in the fractions that were written.
+inline constexpr std::size_t kMostNumbersCheckedExactly = 2000;
+/// A bound at the edge of reach is settled in rationals if that takes this share of the budget.
+inline constexpr double kEdgeBudgetShare = 0.25;
 
-/// Rounding above this share of the size is no certificate, even when it is stated in the gap.
-inline constexpr double kLargestRounding = 1e-7;
+/// A point is a corner of the frontier when it lies this share of its size beyond a chord.
+inline constexpr double kCornerShare = 1e-12;
 
 }  // namespace unichain

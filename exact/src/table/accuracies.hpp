@@ -147,7 +147,7 @@ inline constexpr Accuracy kOfMargins{
     }};
 
 inline constexpr Accuracy kOfAnOptimum{
-    "1e-7 ‖g‖", [](X x, In, double) { return kLargestRounding * signal_size(x, 0); }};
+    "1e-7 ‖g‖", [](X x, In, double) { return 1e-7 * signal_size(x, 0); }};
 
 inline constexpr Accuracy kOfASpectrum{"1e-9", [](X, In, double) { return kSpectralError; }};
 

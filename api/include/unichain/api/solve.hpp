@@ -27,6 +27,8 @@ struct SolveRequest {
   std::optional<double> within;
   /// Each is "uniform" or a policy's file, to set beside the frontier.
   std::vector<std::string> policies;
+  /// A file for the proof of the optimum, or of infeasibility.
+  std::optional<std::filesystem::path> certificate;
 };
 
 /// A given policy, in the frontier's plane.
@@ -40,7 +42,7 @@ struct SolveResult {
   std::string label;
   Problem problem;
   Solution solution;
-  /// All the work after the model is read, certificate included.
+  /// All the work after the model is read, the check included.
   double solve_seconds = 0;
   std::vector<FrontierPoint> frontier;
   std::vector<std::string> warnings;

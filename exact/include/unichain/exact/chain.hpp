@@ -85,7 +85,7 @@ std::vector<double> long_run_averages(const Problem& problem, const Policy& poli
 
 struct JudgedAverage {
   double value = 0;
-  /// For a constraint: whether it meets its bound, by the rule that solve() applies.
+  /// For a constraint: whether it meets its bound, to within margin_tolerance() and its rounding.
   bool met = true;
 };
 

@@ -13,6 +13,9 @@ inline constexpr std::size_t kMostFrontierEntries = 20'000'000;
 struct FrontierPoint {
   double bound = 0;
   double optimal_reward = 0;
+  /// As in a Solution.
+  std::array<double, 2> optimum_interval{};
+  double largest_miss = 0;
   /// What attains it, as in a Solution. Both are empty past kMostFrontierEntries.
   std::optional<Policy> policy;
   std::vector<WeightedPolicy> mixture;

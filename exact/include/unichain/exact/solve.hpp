@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,12 +10,17 @@
 #include "unichain/model/policy.hpp"
 #include "unichain/model/problem.hpp"
 #include "unichain/support/control.hpp"
+#include "unichain/verify/verified.hpp"
 
 namespace unichain {
 
-/// The duality gap is closed at this share of the rewards that the answer uses.
+class Rational;
+template <class V>
+struct Witness;
+
+/// The interval that is proved to hold the optimum is at most this share of the optimum's size.
 inline constexpr double kGapTolerance = 1e-9;
-/// The same share, for a NearOptimum whose gap was not chosen.
+/// The share of the rewards in use that a NearOptimum may lose, unless that was chosen.
 inline constexpr double kUsualNearness = 1e-3;
 
 enum class SolveMethod {
@@ -31,6 +38,8 @@ struct SolveOptions {
   bool exact = false;
   /// Asks for a NearOptimum with this gap, in the objective's units. 0 takes kUsualNearness.
   std::optional<double> within;
+  /// Checks in fractions, and keeps the witness for a certificate.
+  bool keeps_witness = false;
 };
 
 struct WeightedPolicy {
@@ -66,7 +75,14 @@ struct ExactSolution {
 
 /// The constrained optimum, in the user's units.
 struct Solution {
+  /// Only the checker can make this, and so a Solution.
+  Verified proof;
   double optimal_reward = 0;
+  /// Both the optimum and `optimal_reward` lie in it.
+  std::array<double, 2> optimum_interval{};
+  /// By how much the policy may miss each bound. They are 0 unless a bound is at the very edge of
+  /// reach, and fractions are beyond the budget.
+  std::vector<double> possible_misses;
   /// Set when a stationary policy was found that reaches the optimum, feasibly, from the start.
   std::optional<Policy> policy;
   /// Otherwise: the policies to choose among, once, at the start.
@@ -76,7 +92,7 @@ struct Solution {
   std::vector<double> multipliers;
   /// In scaled units; none without constraints.
   std::optional<double> slater_margin;
-  /// The optimum and `optimal_reward` both lie in an interval of this length, rounding included.
+  /// The length of the interval.
   double duality_gap = 0;
   /// The algorithm, the linear solver and the arithmetic that gave the answer.
   std::string method;
@@ -89,16 +105,23 @@ struct Solution {
   /// It has several recurrent classes with different ratios. The answer is then the ratio of the
   /// expected averages, which no one run need reach.
   bool ratio_is_ambiguous = false;
+  /// False when the proof is of a mixture, and `policy` was only evaluated to earn the same.
+  bool proves_policy = true;
+  /// When it was asked for.
+  std::shared_ptr<const Witness<Rational>> witness;
 };
 
-/// Throws InfeasibleError with the range that each constraint can reach, or NumericalError with the
-/// reason why each strategy failed.
+/// Throws InfeasibleError with how far the bounds must be relaxed, or NumericalError with the best
+/// interval and the reason why each strategy failed.
 Solution solve(const Problem& problem, const SolveOptions& options = {},
                const Control& control = {});
 
 /// The same, but bounds that cannot be met are first relaxed, each by the same scaled amount, until
 /// they can. `slater_margin` is then negative.
 Solution solve_nearest_feasible(const Problem& problem, const Control& control = {});
+
+/// By how much the policy may miss which bounds. None when it is proved to meet them.
+std::optional<std::string> miss_warning(const Problem& problem, const Solution& solution);
 
 /// The long-run frequency of each choice under the solution.
 std::vector<double> occupancy_of(const Problem& problem, const Solution& solution,

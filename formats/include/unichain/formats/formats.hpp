@@ -77,9 +77,20 @@ LoadedProblem with_options(Problem problem, const ProblemOptions& options);
 
 /// Reads the text of a cmdp/1 file.
 Problem parse_cmdp(std::string_view text);
-std::string cmdp_text(const Problem& problem);
+/// One model, written in doubles and in exact numbers. It keeps both.
+Problem parse_cmdp(std::string_view doubles, std::string_view exact);
 
-/// At full precision, in the format that the extension picks.
+enum class NumberStyle {
+  /// It reads back as the same doubles.
+  doubles,
+  /// It reads back as the same fractions, and has decimals where those are exact.
+  exact,
+  /// Every number is a whole one or a fraction, in quotes, as in a certificate.
+  fractions,
+};
+std::string cmdp_text(const Problem& problem, NumberStyle style = NumberStyle::doubles);
+
+/// With its exact numbers, in the format that the extension picks.
 WrittenProblem write_problem(const Problem& problem, const std::filesystem::path& path,
                              const Registry<FileFormat>& formats = builtin_formats());
 

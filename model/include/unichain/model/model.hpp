@@ -118,6 +118,8 @@ class Model {
 
   /// Empty when every double stands for its shortest decimal.
   const WrittenSource& written_source() const { return written_source_; }
+  /// A copy whose doubles stand for other fractions.
+  std::shared_ptr<const Model> with_written_source(WrittenSource source) const;
 
  private:
   friend class ModelBuilder;

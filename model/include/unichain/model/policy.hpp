@@ -25,6 +25,9 @@ Policy policy_from_weights(const Model& model, std::span<const double> weights, 
 std::vector<double> state_means(const Model& model, const Policy& policy,
                                 std::span<const double> per_choice);
 
+/// Throws InputError when a table by state and action would be over the limit.
+void require_tabular(const Model& model);
+
 /// Spreads per-choice values over a table, with 0 for unavailable actions.
 Table to_table(const Model& model, std::span<const double> per_choice);
 

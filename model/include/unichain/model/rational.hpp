@@ -67,6 +67,11 @@ class Rational {
 
 /// The nearest double.
 double nearest_double(const Rational& value);
+/// The nearest double that is no smaller, or no larger.
+double double_above(const Rational& value);
+inline double double_below(const Rational& value) { return 0 - double_above(-value); }
+/// Rounded to so many significant digits, with an exponent of any size.
+std::string decimal_text(const Rational& value, int digits);
 /// The shortest decimal that reads back as the value.
 Rational shortest_decimal(double value);
 /// The text must be one that parse_ratio() takes.
@@ -91,16 +96,22 @@ struct RationalProblem {
   std::vector<Rational> probabilities;
   /// The objective and then each constraint's signal, by choice.
   std::vector<std::vector<Rational>> signals;
+  /// Likewise, and empty for a signal that has none.
+  std::vector<std::vector<Rational>> denominators;
   std::vector<Rational> bounds;
   std::vector<Rational> initial;
+  /// Whether every law summed to 1 as it was written.
+  bool sums_were_exact = true;
 };
 
 /// The numbers as the model's file or formulas give them. Any other double stands for its shortest
 /// decimal, and each law is divided by its exact sum.
 RationalProblem rational_problem(const Problem& problem);
 
-/// For deciding what doubles could not. Each double is its shortest decimal when all are short
-/// enough to have been typed, and otherwise the binary number that it is.
-RationalProblem likeliest_rational_problem(const Problem& problem);
+/// Whether some of its doubles were rounded from fractions that are still known.
+bool has_written_numbers(const Problem& problem);
+/// The same doubles, each standing for its shortest decimal. It serves where the written numbers
+/// have no fractions, as a square root has none.
+Problem as_decimals(Problem problem);
 
 }  // namespace unichain

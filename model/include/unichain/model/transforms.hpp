@@ -30,6 +30,19 @@ Signal weighted_sum(const std::shared_ptr<const Model>& model, std::string name,
 /// Each a/b ≤ x becomes a − x·b ≤ 0, under that name.
 Problem with_linear_bounds(Problem problem);
 
+/// Every signal and denominator times the factor. The bounds stay.
+Problem scaled_by(Problem problem, const Rational& factor);
+
+/// The chance of going on for another step, and what a signal is worth at each. In continuous time
+/// they rest on the double nearest to the discount's logarithm.
+struct StepDiscount {
+  Rational factor = 1;
+  Rational worth = 1;
+};
+StepDiscount step_discount(const Problem& problem);
+/// Throws InputError for a discount in continuous time.
+void require_exact_discount(const Problem& problem);
+
 /// A chain that starts again with chance 1 − γ at each step visits the states as the discount
 /// weighs them. Its signals are scaled so that their long-run averages are the discounted sums. In
 /// continuous time the discount is per unit of time.

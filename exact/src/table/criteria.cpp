@@ -1,10 +1,13 @@
+#include "table/criteria.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "ratios/ratios.hpp"
+#include "chain/averages.hpp"
 #include "table/policy_view.hpp"
 #include "unichain/model/scaling.hpp"
+#include "unichain/model/transforms.hpp"
 
 namespace unichain {
 namespace {
@@ -38,15 +41,15 @@ std::vector<Policy> policies_of(const Model& model, const Solution& solution) {
   return policies;
 }
 
-/// Each class that the start can reach gives a row of averages.
-Table averages_by_class(const Problem& flat, const Policy& policy, const Budget& budget) {
+/// Each class that the start can reach gives a row of averages, unless it has none to differ from.
+Table averages_by_class(const Problem& flat, const Policy& policy, bool is_alone, const Budget& budget) {
   const Model& model = *flat.model;
   const std::vector<std::size_t> reached = reachable_states(model, policy, flat.initial);
   std::vector<bool> is_reached(model.state_count());
   for (const std::size_t state : reached) is_reached[state] = true;
   std::vector<std::vector<std::size_t>> classes = chain_structure(model, policy).classes;
   std::erase_if(classes, [&](const auto& states) { return !is_reached[states[0]]; });
-  if (classes.size() == 1) return {long_run_averages(flat, policy, budget)};
+  if (classes.size() == 1) return is_alone ? Table() : Table{long_run_averages(flat, policy, budget)};
   const std::vector<double> law = PolicyChain(model, policy, budget).stationary();
   Table rows(classes.size());
   for (std::size_t g = 0; g <= flat.constraints.size(); ++g) {
@@ -59,11 +62,23 @@ Table averages_by_class(const Problem& flat, const Policy& policy, const Budget&
   return rows;
 }
 
+/// From the averages of the tops and then of the bottoms.
+std::vector<double> quotients_of(const Problem& problem, std::vector<double> averages) {
+  const std::size_t count = averages.size() / 2;
+  for (std::size_t g = 0; g < count; ++g) {
+    if (denominator_of(problem, g))
+      averages[g] = averages[count + g] > 0 ? averages[g] / averages[count + g] : NAN;
+  }
+  averages.resize(count);
+  return averages;
+}
+
 }  // namespace
 
 std::vector<std::optional<Rational>> exact_criteria(const Problem& problem,
                                                     const std::vector<Rational>& policy,
                                                     const Budget& budget) {
+  require_exact_discount(problem);
   const std::vector<Rational> averages =
       exact_averages(with_parts_as_signals(without_discount(problem)), policy, budget);
   std::vector<std::optional<Rational>> values(averages.size() / 2);
@@ -74,58 +89,35 @@ std::vector<std::optional<Rational>> exact_criteria(const Problem& problem,
   return values;
 }
 
-namespace ratios {
-
-std::vector<JudgedAverage> judged_averages(const Problem& problem, const Policy& policy,
-                                           const Budget& budget) {
+std::vector<JudgedAverage> judged_ratios(const Problem& problem, const Policy& policy,
+                                         const Budget& budget) {
   Problem linear = with_linear_bounds(problem);
   linear.per.reset();
-  std::vector<JudgedAverage> judged = unichain::judged_averages(linear, policy, budget);
-  const std::vector<Parts> parts = parts_under(problem, {.policy = policy}, budget);
-  for (std::size_t g = 0; g < judged.size(); ++g) {
-    const bool has_value = parts[g].bottom > 0;
-    judged[g] = {has_value ? nearest_double(parts[g].top / parts[g].bottom) : NAN,
-                 has_value && judged[g].met};
-  }
+  std::vector<JudgedAverage> judged = judged_averages(linear, policy, budget);
+  const std::vector<double> ratios =
+      quotients_of(problem, long_run_averages(with_parts_as_signals(problem), policy, budget));
+  for (std::size_t g = 0; g < judged.size(); ++g)
+    judged[g] = {ratios[g], !std::isnan(ratios[g]) && judged[g].met};
   return judged;
 }
 
-std::vector<Parts> parts_under(const Problem& problem, const Solution& solution,
-                               const Budget& budget) {
+std::vector<double> ratios_under(const Problem& problem, const Solution& solution,
+                                 const Budget& budget) {
   const Problem flat = with_parts_as_signals(problem);
-  const std::vector<Policy> policies = policies_of(*problem.model, solution);
-  std::vector<Parts> parts(problem.constraints.size() + 1);
-  for (std::size_t i = 0; i < policies.size(); ++i) {
-    Rational chance = solution.policy ? 1 : solution.mixture[i].probability;
-    std::vector<Rational> averages;
-    if (solution.exact) {
-      std::vector<Rational> policy(policies[i].begin(), policies[i].end());
-      if (solution.policy) {
-        std::ranges::transform(solution.exact->policy, policy.begin(), written_fraction);
-      } else {
-        chance = written_fraction(solution.exact->mixture[i]);
-      }
-      averages = exact_averages(flat, std::move(policy), budget);
-    } else {
-      for (const double average : long_run_averages(flat, policies[i], budget))
-        averages.emplace_back(average);
-    }
-    for (std::size_t g = 0; g < parts.size(); ++g) {
-      parts[g].top += chance * averages[g];
-      parts[g].bottom += denominator_of(problem, g) ? chance * averages[parts.size() + g]
-                                                    : Rational(i == 0 ? 1 : 0);
-    }
-  }
-  return parts;
+  std::vector<double> averages;
+  for (const Average& average : solution.policy ? measure_averages(flat, *solution.policy, budget)
+                                                : measure_averages(flat, solution.mixture, budget))
+    averages.push_back(average.value);
+  return quotients_of(problem, std::move(averages));
 }
 
-bool is_ambiguous(const Problem& problem, const Solution& solution, const Budget& budget) {
+bool has_ambiguous_ratio(const Problem& problem, const Solution& solution, const Budget& budget) {
   const Problem flat = with_parts_as_signals(problem);
   Table rows;
   for (const Policy& policy : policies_of(*problem.model, solution))
-    std::ranges::move(averages_by_class(flat, policy, budget), std::back_inserter(rows));
+    std::ranges::move(averages_by_class(flat, policy, solution.policy.has_value(), budget), std::back_inserter(rows));
   const std::size_t count = problem.constraints.size() + 1;
-  for (std::size_t g = 0; g < count; ++g) {
+  for (std::size_t g = 0; rows.size() > 1 && g < count; ++g) {
     const auto differs = [&](const std::vector<double>& row) {
       const double own = row[g] / row[count + g];
       return !(std::abs(own - rows[0][g] / rows[0][count + g]) <= kGapTolerance * std::abs(own));
@@ -135,5 +127,4 @@ bool is_ambiguous(const Problem& problem, const Solution& solution, const Budget
   return false;
 }
 
-}  // namespace ratios
 }  // namespace unichain

@@ -1,0 +1,31 @@
+#pragma once
+
+// A witness in the numbers that a certificate holds.
+
+#include "chain/scalars.hpp"
+#include "unichain/verify/checker.hpp"
+
+namespace unichain {
+
+template <class V>
+Potential<Rational> in_fractions(const Potential<V>& potential) {
+  return {convert_all<Rational>(potential.gain), convert_all<Rational>(potential.bias)};
+}
+
+template <class V>
+Dual<Rational> in_fractions(const Dual<V>& dual) {
+  return {dual.multipliers, dual.region, in_fractions(dual.potential)};
+}
+
+template <class V>
+Witness<Rational> in_fractions(const Witness<V>& witness) {
+  Witness<Rational> exact{witness.level, in_fractions(witness.dual)};
+  for (const Part<V>& part : witness.primal) {
+    exact.primal.push_back({part.weight, convert_all<Rational>(part.policy), part.region});
+    for (const Potential<V>& potential : part.potentials)
+      exact.primal.back().potentials.push_back(in_fractions(potential));
+  }
+  return exact;
+}
+
+}  // namespace unichain

@@ -1,0 +1,1 @@
+unichain_add_layer(verify PUBLIC unichain::model)
