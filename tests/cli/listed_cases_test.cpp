@@ -50,6 +50,9 @@ BOOST_AUTO_TEST_SUITE(listed_cases)
 BOOST_AUTO_TEST_CASE(the_language_rates_and_ratios) {
   run_listed_cases(source_path("tests/data/language"));
 }
+BOOST_AUTO_TEST_CASE(ratios_bounded_at_the_edge_of_reach) {
+  run_listed_cases(source_path("tests/data/optimum"));
+}
 BOOST_AUTO_TEST_CASE(files_as_people_hold_them) {
   run_listed_cases(source_path("tests/data/files"));
 }

@@ -1,4 +1,3 @@
-#include <cfloat>
 #include <cmath>
 
 #include <boost/test/unit_test.hpp>
@@ -58,33 +57,27 @@ void expect_bounds_met(const Problem& problem, const Achieved& achieved) {
   }
 }
 
-/// The answer, unless the problem is rightly called infeasible.
+std::optional<Solution> unless_infeasible(const Problem& problem, const SolveOptions& options) try {
+  return solve(problem, options);
+} catch (const InfeasibleError&) {
+  return std::nullopt;
+}
+
 std::optional<Solution> compare_optimum(const Problem& problem,
                                         const std::optional<Fraction>& optimum,
                                         SolveMethod method) {
   BOOST_TEST_INFO_SCOPE("method " << static_cast<int>(method));
-  Solution solution;
-  try {
-    solution = solve(problem, {.method = method});
-  } catch (const InfeasibleError&) {
-    BOOST_TEST(!optimum.has_value());
-    return std::nullopt;
-  }
-  BOOST_TEST_INFO_SCOPE(solution.method);
-  const Achieved achieved = achieved_by(problem, solution);
+  std::optional<Solution> solution = unless_infeasible(problem, {.method = method});
+  BOOST_TEST(solution.has_value() == optimum.has_value());
+  if (!solution || !optimum) return std::nullopt;
+  BOOST_TEST_INFO_SCOPE(solution->method);
+  const Achieved achieved = achieved_by(problem, *solution);
   expect_bounds_met(problem, achieved);
-  const double allowed = kGapTolerance * achieved.largest_reward;
-  BOOST_TEST(std::abs(solution.optimal_reward - rounded(achieved.averages[0])) <= allowed);
-  // Without an optimum, the bounds are missed by less than their tolerance.
-  if (!optimum) return solution;
-  const double error = rounded(abs(Fraction(solution.optimal_reward) - *optimum));
-  // A number such as 1e30 may be read as the decimal that it was typed as, and the oracle's is
-  // binary.
-  double typed = achieved.sizes[0];
-  for (std::size_t k = 0; k < problem.constraints.size(); ++k)
-    typed += solution.multipliers[k] * std::abs(problem.constraints[k].bound);
-  BOOST_TEST(error <= solution.duality_gap + 2 * DBL_EPSILON * typed);
-  BOOST_TEST(solution.duality_gap <= allowed);
+  BOOST_TEST(std::abs(solution->optimal_reward - rounded(achieved.averages[0])) <=
+             kGapTolerance * achieved.largest_reward);
+  const auto [low, high] = solution->optimum_interval;
+  BOOST_TEST((Fraction(low) <= *optimum && *optimum <= Fraction(high)));
+  BOOST_TEST(high - low <= kGapTolerance * std::abs(rounded(*optimum)));
   return solution;
 }
 
@@ -213,12 +206,6 @@ BOOST_AUTO_TEST_CASE(an_outlier_beside_a_rare_event_or_an_edge) {
 
 BOOST_AUTO_TEST_CASE(exact_answers_are_the_oracles_fractions) {
   for_random_problems(model_count() / 3, [](const Problem& problem, Random&) {
-    // The shortest decimal of a chance such as 2⁻⁴⁷ is not that number.
-    for (std::size_t choice = 0; choice < problem.model->choice_count(); ++choice) {
-      for (const Transition& to : problem.model->transitions(choice)) {
-        if (to.probability * 16 != std::round(to.probability * 16)) return;
-      }
-    }
     const std::optional<Fraction> optimum = best_mixture(deterministic_outcomes(problem), 0);
     if (!optimum) {
       BOOST_CHECK_THROW(solve(problem, {.exact = true}), InfeasibleError);
@@ -235,13 +222,9 @@ BOOST_AUTO_TEST_CASE(a_policy_near_a_mixture_meets_the_bounds_from_every_state) 
     if (chain_structure(model, uniform_policy(model)).classes[0].size() < model.state_count())
       return;
     const double gap = 1 / power_of_ten(random, 1, 8);
-    Solution solution;
-    try {
-      solution = solve(problem, {.within = gap});
-    } catch (const InfeasibleError&) {
-      return;
-    }
-    if (solution.policy || !(solution.slater_margin > 0)) return;
+    const std::optional<Solution> found = unless_infeasible(problem, {.within = gap});
+    if (!found || found->policy || !(found->slater_margin > 0)) return;
+    const Solution& solution = *found;
     BOOST_TEST_REQUIRE(solution.near_optimum.has_value());
     ++judged;
     for (std::size_t state = 0; state < model.state_count(); ++state) {

@@ -1,6 +1,8 @@
 #include "exact/oracle.hpp"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <functional>
 #include <set>
 
@@ -143,19 +145,35 @@ Problem random_problem(Random& random, std::size_t kind) {
   return problem;
 }
 
+Fraction decimal(double value) {
+  std::array<char, 400> letters{};
+  const char* const end =
+      std::to_chars(letters.begin(), letters.end(), value, std::chars_format::scientific).ptr;
+  const std::string text(letters.cbegin(), end);
+  int exponent = std::stoi(text.substr(text.find('e') + 1)) + 1;
+  Fraction result;
+  for (const char letter : text.substr(0, text.find('e'))) {
+    if (letter < '0') continue;
+    result = 10 * result + (letter - '0');
+    --exponent;
+  }
+  const Fraction power(pow(boost::multiprecision::cpp_int(10), std::abs(exponent)));
+  return (value < 0 ? -1 : 1) * (exponent < 0 ? result / power : result * power);
+}
+
 std::vector<Fraction> rational_row(const Model& model, std::size_t choice) {
   Fraction total;
-  for (const Transition& to : model.transitions(choice)) total += Fraction(to.probability);
+  for (const Transition& to : model.transitions(choice)) total += decimal(to.probability);
   std::vector<Fraction> row(model.state_count());
   for (const Transition& to : model.transitions(choice))
-    row[to.next] = Fraction(to.probability) / total;
+    row[to.next] = decimal(to.probability) / total;
   return row;
 }
 
 std::vector<Fraction> rational_signals(const Problem& problem, std::size_t choice) {
-  std::vector<Fraction> signals{Fraction(problem.objective.values[choice])};
+  std::vector<Fraction> signals{decimal(problem.objective.values[choice])};
   for (const Constraint& constraint : problem.constraints) {
-    const Fraction excess = Fraction(constraint.signal.values[choice]) - Fraction(constraint.bound);
+    const Fraction excess = decimal(constraint.signal.values[choice]) - decimal(constraint.bound);
     signals.push_back(constraint.relation == Relation::at_least ? excess : -excess);
   }
   return signals;

@@ -17,8 +17,11 @@ using Fraction = boost::multiprecision::number<boost::multiprecision::cpp_ration
 using FractionMatrix = std::vector<std::vector<Fraction>>;
 
 /// Up to 5 states, in turn dense, deterministic, periodic, transient-heavy, and with chances near
-/// 1e-14. Every number is dyadic, so that doubles hold the model exactly, and ties are common.
+/// 1e-14. Every number is dyadic, so that ties are common.
 Problem random_problem(Random& random, std::size_t kind);
+
+/// A double of a model stands for its shortest decimal.
+Fraction decimal(double value);
 
 /// The chance of each next state, divided by their exact sum.
 std::vector<Fraction> rational_row(const Model& model, std::size_t choice);

@@ -71,7 +71,7 @@ BOOST_AUTO_TEST_CASE(fractions_are_right_and_error_bounds_cover_the_distance_to_
     if (evaluation.structure().classes.size() > 1) continue;
     ++judged;
     const Evaluation unrounded(
-        problem, likeliest_rational_problem(problem),
+        problem, rational_problem(problem),
         rational_policy(*problem.model, {evaluation.policy().begin(), evaluation.policy().end()}));
     for (const auto& [name, exact] : oracle_quantities(problem, evaluation.policy())) {
       BOOST_TEST_INFO_SCOPE(name << " of model " << kind);

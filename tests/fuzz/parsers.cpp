@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "readers.hpp"
+#include "solve/certificates.hpp"
 #include "unichain/api/sweep.hpp"
 #include "unichain/claims/claim.hpp"
 #include "unichain/engine/instance.hpp"
@@ -49,6 +50,13 @@ void parse_signal(std::string_view text) {
   choose_problem(file, {.reward = std::string(text)});
 }
 
+void try_certificate(std::string_view text) try {
+  const Json document = parse_json(text);
+  api::verify_certificate(document, api::problem_in(document));
+} catch (const Rejected&) {
+  // That is a result.
+}
+
 /// Whatever compiles is also judged on one small model.
 void try_claim(std::string_view text) {
   static const Instance small{"small", parse_cmdp(R"({"format": "cmdp/1", "states": 2, "actions": 1,
@@ -62,6 +70,7 @@ void try_claim(std::string_view text) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const std::map<std::string, std::function<void(std::string_view)>> parsers{
       {"cmdp", [](std::string_view text) { choose(parse_cmdp_file(text, {})); }},
+      {"certificate", try_certificate},
       {"claim", try_claim},
       {"prism", parse_language},
       {"signal", parse_signal},

@@ -65,14 +65,6 @@ BOOST_AUTO_TEST_CASE(each_row_is_divided_by_its_exact_sum) {
   BOOST_TEST(exact.initial.at(0).str() == "1");
 }
 
-BOOST_AUTO_TEST_CASE(one_computed_number_makes_every_double_binary) {
-  BOOST_TEST(likeliest_rational_problem(chain_with_row({0.1, 0.9}, 0.7)).signals[0][0].str() ==
-             "7/10");
-  BOOST_TEST(
-      likeliest_rational_problem(chain_with_row({1.0 / 3, 2.0 / 3}, 0.7)).signals[0][0].str() ==
-      Rational(0.7).str());
-}
-
 // A number that was rounded on the way would have a denominator near 1e16.
 BOOST_AUTO_TEST_CASE(built_in_models_are_made_of_short_fractions_near_their_doubles) {
   for (const char* spec :

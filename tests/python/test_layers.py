@@ -10,6 +10,8 @@ def test_includes_run_one_way():
     for rank, layer in enumerate(LAYERS):
         folder, = [*ROOT.glob(f"{layer}/src"), *ROOT.glob(f"[at]*/{layer}/src")]
         allowed = set(LAYERS[:rank + 1])
+        if layer == "verify":
+            allowed.remove("language")
         if layer == "exact":
             allowed -= {"formats", "simulation", "algorithm"}
         for path in [*folder.rglob("*.?pp"), *(folder.parent / "include").rglob("*.hpp")]:
