@@ -1,6 +1,5 @@
 """Transitions and signals, from the arrays that people hold."""
 
-import warnings
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._core import InputError
+from ._labels import refuse_labels
 
 Array: TypeAlias = NDArray[np.float64]
 
@@ -21,68 +21,107 @@ class Entries:
     rows: Array
     states: int
     actions: int
-    #: The order of the axes, in which a signal by transition is given too.
-    layout: str = "sas"
+    #: The order of the axes, in which a signal by transition is given too. None if either fits.
+    layout: str | None = "sas"
     #: It came as the square matrix of a chain.
     is_matrix: bool = False
+    #: By state and action, where only some pairs were given a row.
+    listed: Any = True
+    #: With rates, the signals that are paid at each transition. None in discrete time.
+    per_event: tuple[str, ...] | None = None
 
     def column(self, index: int) -> Any:
         return self.rows[:, index].astype(int)
 
-    def means(self, values: Array) -> Array:
-        """From a value for each row to a state × action table."""
-        totals, weights = np.zeros((2, self.states, self.actions))
-        places = (self.column(0), self.column(1))
-        np.add.at(totals, places, self.rows[:, 3] * np.where(self.rows[:, 3] != 0, values, 0))
-        np.add.at(weights, places, self.rows[:, 3])
+    def sums(self, values: Any) -> Array:
+        """From a value for each row to a state × action table. A generator's diagonal has none."""
+        totals, weights = np.zeros((self.states, self.actions)), self.rows[:, 3]
+        np.add.at(totals, (self.column(0), self.column(1)),
+                  weights * np.where(weights > 0, values, 0))
+        return totals
+
+    def means(self, values: Any) -> Array:
+        totals, weights = self.sums(values), self.sums(1)
         return np.asarray(np.divide(totals, weights, out=totals, where=weights > 0))
+
+    def by_transition(self, values: Array, name: str) -> Array:
+        if self.per_event is None:
+            return self.means(values)
+        if name not in self.per_event:
+            raise InputError(f"{name} is by transition, but with rates a signal is for each unit "
+                             f"of time; if it is paid at each transition, give per_event={name!r}")
+        return self.sums(values)
+
+    def as_rates(self, per_event: tuple[str, ...]) -> "Entries":
+        """A state that has no rate at all is absorbing, whatever the action."""
+        is_idle = np.ones((self.states, self.actions), dtype=bool) & self.listed
+        is_idle[self.column(0)] = False
+        state, action = np.nonzero(is_idle)
+        loops = np.column_stack([state, action, state, 0 * state])
+        return replace(self, rows=np.vstack([self.rows, loops]), per_event=per_event)
 
 
 def numbers(values: Any, name: str) -> Array:
+    if isinstance(values, np.ndarray) and values.dtype == object:
+        values = values.tolist()
+    refuse_labels(values, name)
     try:
         if isinstance(values, (list, tuple)) and values and hasattr(values[0], "toarray"):
-            values = [matrix.toarray() for matrix in values]
+            values = [numbers(matrix, name) for matrix in values]
         return np.asarray(values.toarray() if hasattr(values, "toarray") else values, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} is no rectangular array of numbers: {error}") from None
 
 
-def _sparse_entries(matrix: Any) -> Entries:
+def _sparse_entries(matrix: Any, layout: str = "sas") -> Entries:
     count, states = matrix.shape
     if states == 0 or count % states != 0 or count == 0:
         raise InputError(f"transitions has shape {matrix.shape}, but needs a row for each state "
                          "and action; for a list of pairs, use Model.from_pairs")
     found = matrix.tocoo()
-    return Entries(np.column_stack([*np.divmod(found.row, count // states), found.col,
-                                    found.data.astype(float)]), states, count // states)
+    pairs = (np.divmod(found.row, count // states) if layout == "sas"
+             else np.divmod(found.row, states)[::-1])
+    rows = np.column_stack([*pairs, found.col, found.data.astype(float)])
+    return Entries(rows[found.data != 0], states, count // states, layout)
 
 
-def _layout_of(dense: Array, layout: str | None) -> str:
+def _either_layout(array: Array, name: str) -> None:
+    if not np.array_equal(array, array.swapaxes(0, 1), equal_nan=True):
+        raise InputError(f"with as many actions as states, the layout of {name} is ambiguous; give "
+                         + ", or ".join(f'layout="{one}" for {LAYOUTS[one]}' for one in LAYOUTS))
+
+
+def _layout_of(dense: Array, layout: str | None) -> str | None:
     fitting = [name for name, states in zip(LAYOUTS, dense.shape) if states == dense.shape[2]]
     if not fitting or layout not in (None, *fitting):
         wanted = [LAYOUTS[layout]] if layout else LAYOUTS.values()
         raise InputError(f"transitions has shape {dense.shape}, but must be {' or '.join(wanted)}")
-    if layout is None and len(fitting) > 1 and not np.array_equal(dense, dense.swapaxes(0, 1)):
-        warnings.warn('with as many actions as states the layout is ambiguous. It is taken as '
-                      'layout="sas", P[state, action, next]; for one matrix for each action, give '
-                      'layout="ass"', stacklevel=4)
+    if layout is None and len(fitting) > 1:
+        _either_layout(dense, "transitions")
+        return None
     return layout or fitting[0]
 
 
-def entries_of(transitions: Any, layout: str | None) -> Entries:
+def layout_named(layout: str | None) -> str | None:
     if layout is not None:
         layout = "".join(filter(str.isalpha, layout.lower()))
         if layout not in LAYOUTS:
             raise InputError('layout must be "sas" for P[state, action, next], or "ass" for '
                              "P[action, state, next]")
+    return layout
+
+
+def entries_of(transitions: Any, layout: str | None) -> Entries:
     if isinstance(transitions, Entries):
         return transitions
     if hasattr(transitions, "tocoo"):
-        return _sparse_entries(transitions)
+        return _sparse_entries(transitions, layout or "sas")
     first: Any = next(iter(transitions), None) if np.iterable(transitions) else None
     if hasattr(first, "tocoo"):
         if any(getattr(one, "shape", None) != (first.shape[1],) * 2 for one in transitions):
             raise InputError("transitions must hold square sparse matrices of one size")
+        if layout == "sas":
+            raise InputError('transitions holds a matrix for each action, so its layout is "ass"')
         parts = [_sparse_entries(matrix).rows + [0, action, 0, 0]
                  for action, matrix in enumerate(transitions)]
         return Entries(np.vstack(parts), first.shape[1], len(parts), "ass")
@@ -102,36 +141,19 @@ def signal_table(values: Any, entries: Entries, name: str) -> Array:
     """From values by state and action, by state, or by transition."""
     array = numbers(values, name)
     states, actions = entries.states, entries.actions
-    if array.shape == (states, actions):
-        return array
-    if array.shape == (states,):
-        return np.repeat(array[:, None], actions, axis=1)
+    if array.shape in ((states, actions), (states,)):
+        table = np.broadcast_to(array.reshape(states, -1), (states, actions))
+        if name in (entries.per_event or ()):
+            return entries.sums(table[entries.column(0), entries.column(1)])
+        return table
     if array.shape == (states, states) and entries.is_matrix:
-        return entries.means(array[entries.column(0), entries.column(2)])
+        return entries.by_transition(array[entries.column(0), entries.column(2)], name)
     if array.ndim == 3:
-        ordered = array if entries.layout == "sas" else array.swapaxes(0, 1)
+        ordered = array.swapaxes(0, 1) if entries.layout == "ass" else array
         if ordered.shape == (states, actions, states):
-            return entries.means(ordered[entries.column(0), entries.column(1), entries.column(2)])
+            if entries.layout is None:
+                _either_layout(array, name)
+            return entries.by_transition(ordered[tuple(map(entries.column, range(3)))], name)
     raise InputError(f"{name} has shape {array.shape}, but must be {(states, actions)} by state "
                      f"and action, {(states,)} by state, or by transition as "
-                     f"{LAYOUTS[entries.layout]}")
-
-
-def pair_entries(states: Any, actions: Any, transitions: Any) -> tuple[Entries, Any]:
-    """For a row of transitions for each listed pair. Also the pairs, to index a table with."""
-    places = np.array([numbers(states, "states").ravel(), numbers(actions, "actions").ravel()]
-                      if np.size(states) == np.size(actions) else [np.zeros(0)] * 2)
-    matrix = transitions if hasattr(transitions, "tocoo") else numbers(transitions, "transitions")
-    if matrix.ndim != 2 or matrix.shape[0] != places.shape[1] or places.size == 0:
-        raise InputError("states, actions and the rows of transitions must be equally many")
-    if (places != np.abs(np.round(places))).any() or places[0].max() >= matrix.shape[1]:
-        raise InputError("states and actions must be indices from 0")
-    if np.unique(places, axis=1).shape != places.shape:
-        raise InputError("a pair of a state and an action is listed twice")
-    if hasattr(matrix, "tocoo"):
-        found = matrix.tocoo()
-        pair, successor, chance = found.row, found.col, found.data
-    else:
-        (pair, successor), chance = np.nonzero(matrix), matrix[matrix != 0]
-    return (Entries(np.column_stack([*places[:, pair], successor, chance]), matrix.shape[1],
-                    int(places[1].max()) + 1), tuple(places.astype(int)))
+                     f"{LAYOUTS[entries.layout or 'sas']}")

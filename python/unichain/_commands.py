@@ -12,8 +12,10 @@ from . import _core
 from ._arrays import numbers
 from ._core import InputError, NumericalError
 from ._extensions import Conjecture, Extensions, Learner
-from ._models import ModelLike, Path, as_list
-from ._requests import model_request
+from ._frames import Names, read_policy
+from ._labels import is_pandas
+from ._models import ModelLike, Path, Simulator, as_list
+from ._requests import model_request, sweep_models
 from ._results import (AnalyzeResult, CheckResult, LearnResult, PlotResult, Result, SolveResult,
                        SweepResult, VerifyResult, read_result)
 
@@ -42,8 +44,8 @@ def solve(model: ModelLike, *, method: str = "auto", frontier: str | None = None
           policies: Path | Sequence[Path] = (), certificate: Path | None = None) -> SolveResult:
     """The certified constrained optimum. Raises InfeasibleError when there is none."""
     return read_result(SolveResult, _core.solve(
-        model_request(model, None, per, discount), method, frontier, force, out, exact, within,
-        [os.fspath(one) for one in as_list(policies)], certificate))
+        model_request(model, None, per, discount, needs_objective=True), method, frontier, force,
+        out, exact, within, [os.fspath(one) for one in as_list(policies)], certificate))
 
 
 def verify(certificate: Path, model: ModelLike | None = None, *, per: str | None = None,
@@ -62,24 +64,35 @@ def analyze(model: ModelLike, policy: Path | ArrayLike | None = None, *,
     name = table = None
     if isinstance(policy, (str, os.PathLike)):
         name = os.fspath(policy)
-    elif policy is not None:
+    request = model_request(model, None, per, discount, needs_objective=name == "optimal")
+    if is_pandas(policy):
+        problem = request.open()[0]
+        table = read_policy(policy, Names(*(
+            names or range(count) for names, count in zip(problem.labels(), problem.shape())
+        ))).tolist()
+    elif name is None and policy is not None:
         table = np.atleast_2d(numbers(policy, "policy")).tolist()
     return read_result(AnalyzeResult, _core.analyze(
-        model_request(model, None, per, discount), name, table, _theta(theta),
-        _assignments(settings), critic, sup, force, as_list(quantities), exact))
+        request, name, table, _theta(theta), _assignments(settings), critic, sup, force,
+        as_list(quantities), exact))
 
 
 def learn(model: ModelLike, learner: str | type[Learner] = "pdnac-bi", *, steps: float,
           seeds: int = 1, seed: int = 0, settings: Settings = None, threads: int = 0,
-          out: Path | None = None, per: str | None = None) -> LearnResult:
+          out: Path | None = None, per: str | None = None,
+          discount: float | str | None = None) -> LearnResult:
     """True regret and violation. Raises NumericalError, with the cause, when a run fails."""
     extensions = Extensions()
     result = read_result(LearnResult, _core.learn(
-        extensions.registries, model_request(model, extensions, per),
+        extensions.registries,
+        model_request(model, extensions, per, discount, needs_objective=True),
         extensions.learner_name(learner), _assignments(settings), _count(steps, "steps"),
         _count(seeds, "seeds"), _count(seed, "seed"), _count(threads, "threads"), out))
     if result.failures:
-        raise NumericalError("seed {seed} failed: {cause}".format(**result.failures[0]))
+        # The library keeps only the text of what an environment raised in a run.
+        is_input = result.failures[0].cause.startswith("InputError: ")
+        kind = InputError if is_input and isinstance(model, Simulator) else NumericalError
+        raise kind("seed {seed} failed: {cause}".format(**result.failures[0]))
     return result
 
 
@@ -88,8 +101,9 @@ def forecast(model: ModelLike, *, steps: ArrayLike, settings: Settings = None,
              out: Path | None = None) -> Result:
     """Algorithm 1's expected regret, violation and peak, at each of `steps` up to 1e30."""
     return read_result(Result, _core.forecast(
-        model_request(model), list(np.asarray(steps, dtype=float).ravel()), _assignments(settings),
-        None if seeds is None else _count(seeds, "seeds"), force, _count(threads, "threads"), out))
+        model_request(model, needs_objective=True), list(np.asarray(steps, dtype=float).ravel()),
+        _assignments(settings), None if seeds is None else _count(seeds, "seeds"), force,
+        _count(threads, "threads"), out))
 
 
 def check(model: ModelLike | None = None, *,
@@ -116,20 +130,16 @@ def sweep(grid: Path | Mapping[str, Any], *, out: Path | None = None, threads: i
     A dict may also hold Model objects and Learner classes. Failed runs are in `failures`.
     """
     extensions = Extensions(is_shard=out is not None and shard[1] > 1)
-    objects: dict[int, _core.ModelRequest] = {}
+    objects: dict[str, _core.ModelRequest] = {}
     if isinstance(grid, Mapping):
-        given = as_list(grid.get("models", []))
-        # Objects go first, where no list of parameters can shift their places.
-        named = [one for one in given if isinstance(one, (str, os.PathLike, Mapping))]
-        objects = dict(enumerate(model_request(one, extensions) for one in given
-                                 if not isinstance(one, (str, os.PathLike, Mapping))))
+        models, objects = sweep_models(grid.get("models", []), extensions)
 
         def plain(value: Any) -> Any:
             if isinstance(value, type):
                 return extensions.learner_name(value)
             return os.fspath(value) if isinstance(value, os.PathLike) else value.tolist()
 
-        document = {"format": "sweep/1", **grid, "models": ["object"] * len(objects) + named}
+        document = {"format": "sweep/1", **grid, "models": models}
         parsed = _core.Sweep.parse(json.dumps(document, default=plain))
     else:
         parsed = _core.Sweep.read(grid)

@@ -47,7 +47,8 @@ class Environment:
 class Options:
     def __init__(self, reward: str | None, constraints: Sequence[str], minimize: bool,
                  initial: str | None, normalize: bool, constants: dict[str, str], per: str | None,
-                 per_event: Sequence[str], discount: str | None, rates: bool, /) -> None: ...
+                 per_event: Sequence[str], discount: str | None, rates: bool,
+                 per_time: Sequence[str], /) -> None: ...
 
 class ModelRequest:
     label: str
@@ -95,7 +96,7 @@ def forecast(model: ModelRequest, steps: list[float], settings: dict[str, str], 
 def check(registries: Registries, model: ModelRequest | None, only: list[str], form: str | None,
           theta: list[float] | None, settings: dict[str, str], search: bool, force: bool,
           threads: int, out: _Path | None, claims: list[str], prove: bool, /) -> str: ...
-def sweep(registries: Registries, grid: Sweep, models: dict[int, ModelRequest], out: _Path | None,
+def sweep(registries: Registries, grid: Sweep, models: dict[str, ModelRequest], out: _Path | None,
           threads: int, shard: int, shards: int, dry_run: bool, /) -> str: ...
 def plot(folder: _Path, models: list[str], learners: list[str], files: list[_Path],
          texts: list[str], /) -> str: ...
