@@ -12,8 +12,10 @@ from gymnasium import spaces
 from . import _core
 from ._arrays import numbers
 from ._core import InputError
-from ._gym_tables import environment_name as _name
-from ._gym_tables import model, outcomes_of, warn_if_ending_earns_nothing
+from ._gym_tables import has_table, model
+from ._gym_trial import outcomes_of
+from ._gym_wrappers import environment_name as _name
+from ._gym_wrappers import time_limit
 from ._identity import Version, digest, remember_source
 from ._models import Constraint, Model, ModelLike, Simulator
 from ._requests import model_request
@@ -54,7 +56,8 @@ class _Episodes:
 
     def __init__(self, env: Any, seed: int, ranges: dict[str, tuple[float, float]],
                  constraints: Sequence[Constraint], listed: bool,
-                 excesses: dict[str, tuple[str, float]]) -> None:
+                 excesses: dict[str, tuple[str, float]], may_end: bool) -> None:
+        self._may_end = may_end
         self._env = env
         self._ranges = ranges
         self._costs = {one.name: one.cost for one in constraints if one.cost}
@@ -73,6 +76,9 @@ class _Episodes:
     def step(self, action: int) -> dict[str, float]:
         action += int(self._env.action_space.start)
         observation, reward, terminated, truncated, info = _stepped(self._env, action)
+        if (terminated or truncated) and not self._may_end:
+            raise InputError(f"an episode of {_name(self._env)} ended, though none did in a trial; "
+                             'give gym.simulator per="episodes" or per="steps"')
         info |= {name: cost(self._observation, action, observation)
                  for name, cost in self._costs.items()}
         info |= {"reward": reward, "episodes": terminated or truncated}
@@ -95,23 +101,12 @@ def _range(values: Any, name: str) -> tuple[float, float]:
     return float(ends[0]), float(ends[1])
 
 
-def _warn_of_unpaid_ends(env: Any) -> None:
-    """Without a table, only a reward that never varies shows it."""
-    if hasattr(env.unwrapped, "P") and hasattr(env.unwrapped, "initial_state_distrib"):
-        steps = [(one.reward, one.ends) for one in outcomes_of(env.unwrapped)]
-    else:
-        steps = []
-        env.reset(seed=0)
-        for action in np.random.default_rng(1).integers(env.action_space.n, size=_TRIAL_STEPS):
-            _, reward, terminated, truncated, _ = _stepped(
-                env, int(action + env.action_space.start))
-            steps.append((reward, terminated or truncated))
-            if reward != steps[0][0]:
-                return
-            if terminated or truncated:
-                env.reset()
-    warn_if_ending_earns_nothing(_name(env), [reward for reward, ends in steps if ends],
-                                 [reward for reward, ends in steps if not ends])
+def _is_episodic(env: Any) -> bool:
+    if time_limit(env) or (has_table(env) and any(one.ends for one in outcomes_of(env.unwrapped))):
+        return True
+    env.reset(seed=0)
+    actions = np.random.default_rng(1).integers(env.action_space.n, size=_TRIAL_STEPS)
+    return any(any(_stepped(env, int(action + env.action_space.start))[2:4]) for action in actions)
 
 
 def simulator(make: Callable[[], Any], reward_range: tuple[float, float],
@@ -121,16 +116,17 @@ def simulator(make: Callable[[], Any], reward_range: tuple[float, float],
               per: str | None = None) -> Simulator:
     """Any environment with discrete actions; `make` builds one for each run.
 
-    A constraint names a key of `info` or "episodes", or has a `cost`. With per="episodes" the
-    reward and the bounds are for each episode. Stored runs are reused only under a `version`.
+    A constraint names a key of `info` or "episodes", or has a `cost`. If episodes end, the
+    reward and the bounds are for each episode, unless per="steps". Stored runs are reused only
+    under a `version`.
     """
     env = make()
     ends = _observation_ends(env.observation_space)
     if not isinstance(env.action_space, spaces.Discrete) or ends is None:
         raise InputError(f"{_name(env)} needs Discrete actions, and observations that are a Box, "
                          "Discrete, MultiDiscrete or a Tuple of Discrete")
-    if per not in (None, "episodes"):
-        raise InputError(f'per is {per!r}, but a simulator takes only "episodes"')
+    if per not in (None, "episodes", "steps"):
+        raise InputError(f'per is {per!r}, but a simulator takes "episodes" or "steps"')
     counts = _counts(env.observation_space)
     states = 0 if counts is None else np.prod(counts[1], dtype=float)
     listed = isinstance(env.observation_space, spaces.Discrete) or 0 < states <= _MOST_LISTED_STATES
@@ -141,14 +137,14 @@ def simulator(make: Callable[[], Any], reward_range: tuple[float, float],
         for one in constraints}
     bounded = [(one.name, *ranges[one.name], upper, bound)
                for one in constraints for upper, bound in one.bounds()]
+    per = per or ("episodes" if _is_episodic(env) else None)
+    may_end, per = per is not None, None if per == "steps" else per
     excesses = {}
     if per:
         excesses = {f"excess of {signal} over {bound:g}": (signal, bound)
                     for signal, *_, bound in bounded}
         bounded = [(f"excess of {signal} over {bound:g}", low - max(bound, 0), high - min(bound, 0),
                     upper, 0) for signal, low, high, upper, bound in bounded]
-    else:
-        _warn_of_unpaid_ends(env)
 
     def code() -> list[object]:
         made = make()
@@ -159,7 +155,7 @@ def simulator(make: Callable[[], Any], reward_range: tuple[float, float],
     identity = (name, _name(env), coordinates, ranges, bounded, excesses, per, _SEED_STREAM)
     environment = _core.Environment(
         name or _name(env), digest(identity),
-        lambda seed: _Episodes(make(), seed, ranges, constraints, listed, excesses),
+        lambda seed: _Episodes(make(), seed, ranges, constraints, listed, excesses, may_end),
         int(states) if listed else 0, coordinates, int(env.action_space.n), ranges["reward"],
         bounded, per is not None)
     return Simulator(environment, version, code)

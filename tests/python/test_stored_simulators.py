@@ -56,7 +56,7 @@ CHANGES = {
 
 
 def versioned(make, version=1, **options):
-    return gym.simulator(make, (0, 1), version=version, **options)
+    return gym.simulator(make, (0, 1), version=version, per="steps", **options)
 
 
 def sweep(simulator, out=None):
@@ -101,8 +101,7 @@ def test_another_version_or_none_gives_new_runs(before, after, tmp_path):
 
 def test_another_process_resumes(tmp_path):
     program = """
-import sys, warnings
-warnings.filterwarnings("ignore", ".*ending an episode earns nothing")
+import sys
 from test_stored_simulators import CHANGES, sweep, versioned
 simulators = [versioned(make) for make, _ in CHANGES.values()]
 print(*(sweep(one, f"{sys.argv[1]}/{place}").computed for place, one in enumerate(simulators)))
