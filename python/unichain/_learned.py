@@ -18,9 +18,6 @@ class LearnedPolicy:
     """Call it with a state's index or coordinates, for the probability of each action."""
 
     def __init__(self, document: Mapping[str, Any]) -> None:
-        keys = ("policy", "theta", "learned")
-        self._text = json.dumps({"format": "policy/1", **{key: document.get(key) for key in keys}},
-                                default=_plain)
         table, theta = document.get("policy"), document.get("theta")
         self._learned: Any = document.get("learned")
         if table is None and theta is None:
@@ -29,6 +26,12 @@ class LearnedPolicy:
         self.table = None if table is None else numbers(table, "policy")
         #: None for a learner without a policy class.
         self.theta = None if theta is None else numbers(theta, "theta")
+        keys = ("states", "actions", "policy", "theta", "learned")
+        self._text = json.dumps({"format": "policy/1", **{key: document.get(key) for key in keys}},
+                                default=_plain)
+        #: The names of the table's rows and columns; None where the model has none.
+        self.states: Sequence[str] | None = document.get("states")
+        self.actions: Sequence[str] | None = document.get("actions")
         self._function: _core.PolicyOfCoordinates | None = None
 
     @classmethod

@@ -88,7 +88,8 @@ class LearnResult(Result):
 
     def policy(self, run: int = 0) -> LearnedPolicy:
         """The last policy of one run, as a function of the state."""
-        return LearnedPolicy({**self.runs[run], "policy": self.runs[run].last_policy})
+        return LearnedPolicy({**self.runs[run], "policy": self.runs[run].last_policy,
+                              "states": self.get("states"), "actions": self.get("actions")})
 
     @property
     def regret(self) -> Array | None:
