@@ -4,6 +4,7 @@ find_package(nlohmann_json 3.11 REQUIRED CONFIG)
 find_package(fmt REQUIRED CONFIG)
 find_package(TBB REQUIRED CONFIG)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 include(${CMAKE_CURRENT_LIST_DIR}/c_libraries.cmake)
 
 # These two are headers alone, which not every package manager has. docs/install.md says what a

@@ -9,7 +9,7 @@ build_packages=(g++:gxx :sysroot_linux-64=2.28 cmake ninja-build:ninja libeigen3
   libglpk-dev:glpk libboost-iostreams-dev:libboost-devel
   nlohmann-json3-dev:nlohmann_json libfmt-dev:fmt libgmp-dev:gmp libflint-dev:libflint
   libtbb-dev:tbb-devel libspectra-dev: libgnuplot-iostream-dev: libopenmpi-dev: openmpi-bin:
-  fonts-dejavu-core:font-ttf-dejavu fontconfig)
+  zlib1g-dev:zlib fonts-dejavu-core:font-ttf-dejavu fontconfig)
 [[ $(uname -sm) == "Linux x86_64" ]] || unset 'build_packages[1]'
 
 # Where conda-forge's packages go. Once it exists, the build keeps to it.

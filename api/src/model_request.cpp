@@ -23,6 +23,7 @@ std::vector<std::string> option_words(const ProblemOptions& options) {
   if (options.per) words.insert(words.end(), {"--per", *options.per});
   for (const std::string& name : options.per_event)
     words.insert(words.end(), {"--per-event", name});
+  for (const std::string& name : options.per_time) words.insert(words.end(), {"--per-time", name});
   if (options.discount) words.insert(words.end(), {"--discount", *options.discount});
   if (options.rates) words.emplace_back("--rates");
   return words;

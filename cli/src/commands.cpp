@@ -38,7 +38,9 @@ std::vector<Option> with_model_options(std::vector<Option> own, bool model_requi
        {"--discount", "G", "take discounted sums from the start, in place of long-run averages"},
        {"--rates", "", "the file's values are rates, though it does not say so", flag},
        {"--per-event", "SIGNAL",
-        "in a CSV file of rates, a column that is earned at each transition", repeated}});
+        "in a CSV file of rates, a column that is earned at each transition", repeated},
+       {"--per-time", "SIGNAL", "with rates, an action's reward that is earned per unit of time",
+        repeated}});
   return own;
 }
 
@@ -57,7 +59,8 @@ api::ModelRequest model_request(const Arguments& arguments) {
            .per = arguments.text("--per"),
            .per_event = arguments.list("--per-event"),
            .discount = arguments.text("--discount"),
-           .rates = arguments.has("--rates")}};
+           .rates = arguments.has("--rates"),
+           .per_time = arguments.list("--per-time")}};
 }
 
 std::optional<api::ModelRequest> optional_model(const Arguments& arguments) {

@@ -16,6 +16,7 @@
 #include "unichain/exact/chain.hpp"
 #include "unichain/exact/critic.hpp"
 #include "unichain/exact/gradients.hpp"
+#include "unichain/simulation/kept_policy.hpp"
 #include "unichain/support/text.hpp"
 
 namespace unichain {
@@ -189,6 +190,8 @@ Cell resolve_cell(std::shared_ptr<const Benchmark> benchmark, const LearnerEntry
         cell.settings.set(spec.name, constant_of(spec.stands_for));
     }
     if (needs.representation) cell.representation = representations.make(space, cell.settings);
+    if (const std::optional<Problem>& known = cell.benchmark->environment.problem; known)
+      require_same_order(cell.representation, *known->model);
     review_settings(specs, assignments, cell);
   });
   return cell;

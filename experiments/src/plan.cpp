@@ -19,6 +19,7 @@ ModelRecord describe_model(const Benchmark& benchmark, std::string label) {
                      .warnings = benchmark.warnings};
   if (!benchmark.optimum) return record;
   record.optimal_reward = benchmark.optimum->optimal_reward;
+  record.dynamics = environment.problem->model;
   record.multipliers = benchmark.optimum->multipliers;
   try {
     const Model& model = *environment.problem->model;
@@ -30,6 +31,12 @@ ModelRecord describe_model(const Benchmark& benchmark, std::string label) {
     // They only place the model on a figure's axis.
   }
   return record;
+}
+
+Record policy_names(const ModelRecord& model) {
+  if (!model.dynamics) return {{"states"}, {"actions"}};
+  return {{"states", model.dynamics->state_labels().all()},
+          {"actions", model.dynamics->action_labels().all()}};
 }
 
 PlannedCell plan_cell(Cell cell, ModelRecord model, std::string label,

@@ -42,7 +42,7 @@ class ActionNumbering {
     if (pairs.size() == names.size() && names.size() == labels_.count) {
       for (const auto& pair : pairs) labels_.names.push_back(names[pair.second]);
     } else if (labels_.count > 1) {
-      labels_ = {names.size(), names};
+      labels_ = {.count = names.size(), .names = names, .order_is_incidental = true};
       for (const auto& [key, action] : actions_) {
         const std::size_t choice = key % kMaxActions;
         choices_.emplace_back(key - choice + action, choice);
@@ -200,6 +200,8 @@ ModelFile CheckerModel::finish(const ReadOptions& options) && {
   close_deadlocks(*this, builder);
 
   ModelFile file;
+  for (const Reward& reward : rewards) file.rewards.push_back(reward.name);
+  const std::set<std::string> per_time = picked_names("--per-time", options.per_time, file.rewards);
   for (const Reward& reward : rewards) {
     for (const auto& entry : reward.by_state) {
       if (entry.first >= state_count) {
@@ -207,11 +209,21 @@ ModelFile CheckerModel::finish(const ReadOptions& options) && {
                                      in_quotes(reward.name), entry.first, state_count));
       }
     }
-    file.rewards.push_back(reward.name);
-    builder.add_reward(reward.name, [&](std::size_t state, std::size_t action) {
+    const bool is_per_event = has_rates && !per_time.contains(reward.name);
+    const auto is_paid = [&](const Edge& edge) {
+      return reward.by_choice(edge.state, edge.choice).value != 0;
+    };
+    if (is_per_event && choice_rewards_are_unclear && std::ranges::any_of(edges, is_paid)) {
+      file.ambiguous[reward.name] = fmt::format(
+          "PRISM's export of a ctmc does not say at which transitions {} is earned; read the model's "
+          "own file, or give --per-time {} if the values are for each unit of time",
+          in_quotes(reward.name), shell_word(printable(reward.name)));
+      continue;
+    }
+    builder.add_reward(reward.name, [&, is_per_event](std::size_t state, std::size_t action) {
       const std::size_t choice = actions.choice_of(state, action);
       Number earned = reward.by_choice ? reward.by_choice(state, choice) : 0;
-      if (has_rates && std::isfinite(earned.value))
+      if (is_per_event && std::isfinite(earned.value))
         earned = earned * exit_rates[key_of(state, choice)];
       const auto found = reward.by_state.find(state);
       return (found == reward.by_state.end() ? 0 : found->second) + earned;

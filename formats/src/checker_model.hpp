@@ -49,6 +49,8 @@ struct CheckerModel {
   std::vector<Reward> rewards;
   std::map<std::string, std::vector<std::size_t>> labels;
   bool has_rates = false;
+  /// The file does not say whether, or at which of a state's transitions, these are earned.
+  bool choice_rewards_are_unclear = false;
   /// By state and choice, for those that have one.
   std::unordered_map<ChoiceKey, std::string> choice_names;
   std::vector<std::string> warnings;

@@ -13,6 +13,7 @@
 #include "unichain/model/policy.hpp"
 #include "unichain/model/transforms.hpp"
 #include "unichain/support/errors.hpp"
+#include "unichain/support/json_node.hpp"
 #include "unichain/support/json_stream.hpp"
 #include "unichain/support/text.hpp"
 
@@ -212,13 +213,15 @@ ModelFile parse_cmdp_parts(const TextParts& parts, const ReadOptions& options) {
   require_format(document, "cmdp/1");
   require_known_keys(document, "the file",
                      {"format", "name", "states", "actions", "transitions", "reward", "constraints",
-                      "initial", "sense", "coordinates", "objective", "per", "discount"});
+                      "initial", "sense", "coordinates", "objective", "per", "discount", "steps_per_time"});
   const JsonLabels states(document, "state");
   const JsonLabels actions(document, "action");
   NumberBuilder builder(
       options.arithmetic,
       document.contains("name") ? json_text(document["name"], "\"name\"") : options.name,
       states.labels(), actions.labels());
+  if (document.contains("steps_per_time"))
+    builder.set_steps_per_time(JsonNode{document}.at("steps_per_time").real(1e-300, 1e300));
   const Json& transitions = require_key(document, "the file", "transitions");
   if (tabled.table(transitions) == nullptr) reject_json(transitions, "\"transitions\"", "a list");
   add_json_transitions(builder, *tabled.table(transitions), states, actions, options.arithmetic);

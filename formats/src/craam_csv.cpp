@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "csv_header.hpp"
 #include "id_column.hpp"
 #include "numbers.hpp"
 #include "readers.hpp"
@@ -17,55 +18,6 @@
 
 namespace unichain {
 namespace {
-
-constexpr std::array<std::string_view, 4> kCraamColumns{"idstatefrom", "idaction", "idstateto",
-                                                        "probability"};
-enum CraamColumn : std::size_t { kFrom, kAction, kTo, kChance };
-
-/// The other names that people give each of those columns.
-const std::array<std::vector<std::string_view>, 4>& usual_names() {
-  static const std::array<std::vector<std::string_view>, 4> names{
-      {{"state", "from", "fromstate", "statefrom", "source", "s"},
-       {"action", "a"},
-       {"nextstate", "to", "tostate", "stateto", "next", "target", "snext", "s'"},
-       {"prob", "p", "rate"}}};
-  return names;
-}
-
-struct CsvStart {
-  std::size_t offset = 0;
-  std::size_t lines_before = 0;
-  char delimiter = ',';
-};
-
-/// Its cells, as column_key() gives them.
-bool names_both_states(const std::vector<std::string>& keys) {
-  return std::ranges::all_of(std::array{kFrom, kTo}, [&](CraamColumn column) {
-    return std::ranges::find_first_of(keys, usual_names()[column]) != keys.end();
-  });
-}
-
-/// Skips any title: the header is the first line that names the first and the third column.
-std::optional<CsvStart> find_csv_header(std::string_view text, bool by_usual_names) {
-  for (CsvStart start; start.offset < text.size(); ++start.lines_before) {
-    const std::size_t end = std::min(text.find_first_of("\r\n", start.offset), text.size());
-    std::string line = column_key(text.substr(start.offset, end - start.offset));
-    const std::size_t first =
-        std::min(line.find(kCraamColumns[kFrom]), line.find(kCraamColumns[kTo]));
-    if (const std::size_t separator = line.find_first_of(",;\t|", first);
-        separator != std::string::npos) {
-      start.delimiter = line[separator];
-      return start;
-    }
-    std::erase(line, '"');
-    for (const char delimiter : std::string_view(by_usual_names ? ",;\t|" : "")) {
-      start.delimiter = delimiter;
-      if (names_both_states(split(line, delimiter))) return start;
-    }
-    start.offset = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
-  }
-  return std::nullopt;
-}
 
 class CraamReader {
  public:
@@ -122,18 +74,19 @@ class CraamReader {
       row = {states.indices[row.from], actions.indices[row.action], states.indices[row.to],
              row.probability, row.line};
       try {
-        // The diagonal of a generator repeats what the other rates say.
-        if (has_rates_ && row.from == row.to && row.probability.value < 0) row.probability = 0;
         has_rates_ ? builder.add_rate(row.from, row.action, row.to, row.probability)
                    : builder.add_transition(row.from, row.action, row.to, row.probability);
+        // Nothing happens on the diagonal of a generator.
+        if (row.probability.value < 0) row.probability = 0;
       } catch (const InputError& error) {
         throw InputError(fmt::format("line {}: {}", row.line, error.what()));
       }
     }
-    add_signals(options.per_event, builder, file);
+    require_plain_names(states.labels, actions.labels);
+    add_signals(options, builder, file);
     file.model = std::move(builder).build(options.normalize);
     if (const Signal* reward = file.model->find_signal("reward")) file.objective = *reward;
-    if (!file.objective && file.rewards.size() == 1) {
+    if (!file.objective && file.rewards.size() == 1 && !options.reward) {
       file.warnings.push_back("there is no reward column, so the reward is " +
                               in_quotes(file.rewards[0]) + " unless --reward names another");
     }
@@ -154,6 +107,8 @@ class CraamReader {
     std::vector<Number> values;
     /// Why the first cell that is not a number was refused.
     std::string first_refusal;
+    /// Of each cell, where no column holds the actions.
+    std::vector<std::size_t> hashes;
   };
   static constexpr std::size_t kAbsent = static_cast<std::size_t>(-1);
 
@@ -165,7 +120,7 @@ class CraamReader {
     for (const CraamColumn column : {kFrom, kAction, kTo, kChance}) {
       if (std::ranges::count(keys, kCraamColumns[column]) > 0 || (column == kAction && is_craams))
         continue;
-      for (const std::string_view name : usual_names()[column]) {
+      for (const std::string_view name : usual_names(column)) {
         if (std::ranges::count(keys, name) == 0) continue;
         std::ranges::replace(keys, std::string(name), std::string(kCraamColumns[column]));
         has_rates_ = has_rates_ || name == "rate";
@@ -208,6 +163,7 @@ class CraamReader {
 
   // A column with no number at all holds remarks. One with some numbers must hold only numbers.
   void take_extra(ExtraColumn& extra, const std::string& cell) {
+    if (!has_actions()) extra.hashes.push_back(std::hash<std::string>()(cell));
     const bool after_refusal = !extra.first_refusal.empty();
     try {
       extra.values.push_back(cells_.read(cell, extra.name == "reward"));
@@ -241,49 +197,86 @@ class CraamReader {
   }
 
   /// It also serves an action whose rates are all 0.
-  NumberBuilder::SignalFunction time_rates(const ExtraColumn& extra, ModelFile& file) const {
+  NumberBuilder::SignalFunction time_rates(const ExtraColumn& extra) const {
     std::map<std::pair<std::size_t, std::size_t>, Number> firsts;
-    bool varies = false;
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
-      const Number& first =
-          firsts.try_emplace({rows_[i].from, rows_[i].action}, extra.values[i]).first->second;
-      varies = varies || first.value != extra.values[i].value;
-    }
-    if (varies) {
-      file.warnings.push_back(
-          fmt::format("{} differs among the rows of one state and action, and its mean is earned "
-                      "per unit of time; if it is earned at each transition, give --per-event {}",
-                      in_quotes(extra.name), shell_word(printable(extra.name))));
-    }
+    for (std::size_t i = 0; i < rows_.size(); ++i)
+      firsts.try_emplace({rows_[i].from, rows_[i].action}, extra.values[i]);
     return [firsts = std::move(firsts), means = step_means(extra)](std::size_t state,
                                                                    std::size_t action) {
       return means.has(state, action) ? means(state, action) : firsts.at({state, action});
     };
   }
 
-  void add_signals(const std::vector<std::string>& per_event, NumberBuilder& builder,
-                   ModelFile& file) const {
+  /// Whether two rows with the same `place` differ in the column.
+  bool varies(const ExtraColumn& extra, std::uint32_t Row::*place) const {
+    std::map<std::pair<std::size_t, std::size_t>, std::size_t> firsts;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      const std::size_t first = firsts.try_emplace({rows_[i].from, rows_[i].*place}, i).first->second;
+      if (extra.values.empty() ? extra.hashes[i] != extra.hashes[first]
+                               : extra.values[i].value != extra.values[first].value)
+        return true;
+    }
+    return false;
+  }
+
+  /// Chances that sum to 1 show that a state has one action. Rates and counts show nothing.
+  bool may_hold_actions(const ExtraColumn& extra) const {
+    if (has_actions() || extra.name == "reward" || !varies(extra, &Row::action)) return false;
+    std::map<std::size_t, double> sums;
+    const bool is_over = std::ranges::any_of(
+        rows_, [&](const Row& row) { return (sums[row.from] += row.probability.value) > 1.5; });
+    return has_rates_ || (is_over && (extra.values.empty() || varies(extra, &Row::to)));
+  }
+
+  /// A slip of the hand would make another state or action, and so another model.
+  void require_plain_names(const Labels& states, const Labels& actions) const {
+    std::vector<bool> is_entered(states.count);
+    for (const Row& row : rows_) is_entered[row.to] = is_entered[row.to] || row.to != row.from;
+    for (std::size_t state = 0; state < states.names.size(); ++state) {
+      if (states.names[state].starts_with('#') && !is_entered[state])
+        throw InputError(states.quoted(state) + " may be a state, or start a row that is commented out; rename or delete it");
+    }
+    for (const Labels* labels : {&states, &actions}) {
+      std::map<std::string, std::size_t> spellings;
+      for (std::size_t i = 0; i < labels->names.size(); ++i) {
+        const std::size_t twin = spellings.try_emplace(lower_case(trim(labels->names[i])), i).first->second;
+        if (twin == i || (labels == &states && is_entered[i] && is_entered[twin])) continue;
+        throw InputError(fmt::format("{} and {} differ only in case or spaces; spell them alike, or rename one",
+                                     labels->quoted(twin), labels->quoted(i)));
+      }
+    }
+  }
+
+  void add_signals(const ReadOptions& options, NumberBuilder& builder, ModelFile& file) const {
     std::vector<std::string> names;
     for (const ExtraColumn& extra : extras_) names.push_back(extra.name);
-    std::set<std::string> events;
-    for (const std::string& name : per_event) {
-      const auto exact = std::ranges::find(names, name);
-      const auto found =
-          exact != names.end() ? exact : std::ranges::find(names, lower_case(name), lower_case);
-      if (found == names.end())
-        throw InputError("--per-event: " + unknown_name_message("column", name, names));
-      events.insert(*found);
-    }
+    const std::set<std::string> events = picked_names("--per-event", options.per_event, names);
+    const std::set<std::string> times = picked_names("--per-time", options.per_time, names);
     for (const ExtraColumn& extra : extras_) {
+      const std::string name = in_quotes(extra.name);
+      const bool is_explained = events.contains(extra.name) || times.contains(extra.name);
+      if (events.contains(extra.name) && times.contains(extra.name))
+        throw InputError("--per-event and --per-time both name " + name);
+      const std::string advice = fmt::format(
+          "give --per-event {0} if it is earned at each transition, or --per-time {0} if its mean is earned per unit of time",
+          shell_word(printable(extra.name)));
+      if (!is_explained && may_hold_actions(extra)) {
+        throw InputError(fmt::format(
+            "no column is called action, and {} differs among the rows of one state. If it holds the actions, call it action; otherwise {}",
+            name, has_rates_ && !extra.values.empty() ? advice : "remove it"));
+      }
       if (extra.values.empty()) {
-        file.warnings.push_back("the column " + in_quotes(extra.name) +
-                                " holds no numbers and is ignored");
+        file.warnings.push_back("the column " + name + " holds no numbers and is ignored");
+        continue;
+      }
+      if (extra.name != "reward") file.rewards.push_back(extra.name);
+      if (has_rates_ && !is_explained && varies(extra, &Row::action)) {
+        file.ambiguous[extra.name] = name + " differs among the rows of one state and action; " + advice;
         continue;
       }
       builder.add_signal(extra.name, !has_rates_ ? NumberBuilder::SignalFunction(step_means(extra))
                                      : events.contains(extra.name) ? event_rates(extra)
-                                                                   : time_rates(extra, file));
-      if (extra.name != "reward") file.rewards.push_back(extra.name);
+                                                                   : time_rates(extra));
     }
   }
 
@@ -301,15 +294,13 @@ class CraamReader {
 }  // namespace
 
 ModelFile parse_csv_file(std::string_view text, const ReadOptions& options) {
-  std::optional<CsvStart> header = find_csv_header(text, false);
-  if (!header) header = find_csv_header(text, true);
+  const std::optional<CsvStart> header = find_csv_header(text);
   if (!header) {
     if (std::optional<ModelFile> matrix = parse_matrix_file(text, options))
       return std::move(*matrix);
     throw InputError(
-        "no header with the columns idstatefrom, idaction, idstateto and probability, or state, "
-        "action, "
-        "next_state and prob, separated by commas, semicolons or tabs; nor is it a square matrix");
+        "no header with the columns idstatefrom, idaction, idstateto and probability, or state, action, "
+        "next_state and prob; nor are its numbers one square matrix. A model with several actions needs such a header, and a row for each transition");
   }
   const CsvStart start = *header;
   CraamReader reader(start.delimiter, options);

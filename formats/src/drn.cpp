@@ -18,6 +18,7 @@ class DrnReader {
       : text_(text), arithmetic_(arithmetic) {}
 
   void take_line(std::string_view line) {
+    if (line.starts_with("// Exported by prism")) model_.choice_rewards_are_unclear = true;
     if (line.empty() || line.starts_with("//")) return;
     if (line.starts_with('@')) return take_keyword(line);
     if (section_ != "@model") return take_header_value(line);

@@ -17,6 +17,22 @@ namespace {
 constexpr std::size_t kMostFoldedBits = 20'000;
 constexpr double kMostPowerBits = 1e6;
 constexpr double kLargestExponent = 1100;
+/// As shares of a value: the error of one function, that of a signal, and the widest interval that
+/// is taken as it is.
+constexpr double kFunctionError = 0x1p-52;
+constexpr double kSignalError = 0x1p-49;
+constexpr double kWidestInterval = 0x1p-46;
+
+bool is_small_whole(double x) {
+  return std::abs(x) <= kLargestExactWhole && x == static_cast<double>(static_cast<std::int64_t>(x));
+}
+
+std::string use_text(const Function& function, double x, double y) {
+  if (function.arguments == 1) return fmt::format("{}({})", function.name, x);
+  return function.name[0] < 'a' || function.name == "|"
+             ? fmt::format("{} {} {}", x, function.name, y)
+             : fmt::format("{}({}, {})", function.name, x, y);
+}
 
 std::optional<Rational> exact_power(Rational base, const Rational& exponent) {
   if (base == 1 || (base == 0 && exponent > 0)) return base;
@@ -67,85 +83,151 @@ std::optional<Rational> in_fractions(Primitive primitive, const Rational& x, con
     case Primitive::logarithm:
       return only_if(x == 1, 0);
     case Primitive::logarithm_to_base:
-      return only_if(y != 1 && exact_power(y, Rational(std::round(rounded))) == x,
+      return only_if(y > 0 && y != 1 && std::isfinite(rounded) && exact_power(y, Rational(std::round(rounded))) == x,
                      Rational(std::round(rounded)));
     default:
       return std::nullopt;
   }
 }
 
-/// A Number that is not finite has no fraction.
 struct FractionRules {
-  static Number numeral(std::string_view text) { return number_of(written_fraction(text)); }
+  static Rational numeral(std::string_view text) { return written_fraction(text); }
 
-  static Number primitive(const Function& function, const std::vector<Number>& arguments) {
-    if (function.primitive == Primitive::choose) return arguments[arguments[0].value != 0 ? 1 : 2];
-    const Number& x = arguments.front();
-    const Number& y = arguments.back();
-    const double rounded = function.in_doubles(x.value, y.value);
-    if (!std::isfinite(rounded)) return rounded;
-    const auto refusal = [&](std::string_view cause) {
-      return InputError(fmt::format("{} {}, so there is no exact answer",
-                                    function.name[0] < 'a'
-                                        ? fmt::format("{} {} {}", x.value, function.name, y.value)
-                                        : fmt::format("{} of {}", function.name, x.value),
-                                    cause));
-    };
-    if (!std::isfinite(x.value) || !std::isfinite(y.value)) {
-      if (function.primitive == Primitive::larger) return x.value < y.value ? y : x;
-      if (!function.gives_truth()) throw refusal("is no fraction");
-      return whole_number(rounded);
-    }
-    const std::optional<Rational> exact =
-        in_fractions(function.primitive, exactly(x), exactly(y), rounded);
-    if (!exact) throw refusal("is no fraction, or too long a one");
-    // The model in doubles would then be another model.
-    const bool jumps = function.gives_truth() || function.primitive == Primitive::round_down;
-    if (jumps && nearest_double(*exact) != rounded) throw refusal("is decided by rounding");
-    Number result = number_of(*exact);
-    result.value = rounded;
-    return result;
+  static Rational primitive(const Function& function, const std::vector<Rational>& arguments) {
+    if (function.primitive == Primitive::choose) return arguments[arguments[0] != 0 ? 1 : 2];
+    const double x = nearest_double(arguments.front());
+    const double y = nearest_double(arguments.back());
+    if (std::optional<Rational> exact = in_fractions(function.primitive, arguments.front(),
+                                                     arguments.back(), function.in_doubles(x, y)))
+      return std::move(*exact);
+    throw InputError(use_text(function, x, y) +
+                     " is no fraction, or too long a one, so there is no exact answer");
   }
 };
 
 }  // namespace
 
-Number whole_number(double value) { return number_of(Rational(value)); }
-
-Number ExactExpressions::evaluate(Handle handle, const Number* slots) const {
-  const Node& own = node(handle);
-  if (own.kind == Node::Kind::slot) return slots[own.operands[0]];
-  if (own.kind == Node::Kind::constant) {
-    if (refusals_.contains(handle)) throw InputError(refusals_.at(handle));
-    return constants_.at(handle);
-  }
-  const auto value = [&](std::size_t which) { return evaluate(own.operands[which], slots); };
-  std::vector<Number> arguments{value(0)};
-  const bool is_true = arguments[0].value != 0;
-  if (own.kind == Node::Kind::choice) return value(is_true ? 1 : 2);
-  if (own.kind == (is_true ? Node::Kind::either : Node::Kind::both))
-    return whole_number(is_true ? 1 : 0);
-  if (own.kind != Node::Kind::unary) arguments.push_back(value(1));
-  Number result = value_by_primitives(*own.function, arguments, FractionRules());
-  result.value = own.function->in_doubles(arguments.front().value, arguments.back().value);
-  return result;
+ExactExpressions::Interval ExactExpressions::interval_of(const Rational& exact) {
+  const double value = nearest_double(exact);
+  if (!std::isfinite(value)) throw InputError("a value is beyond the range of a double");
+  return {value, double_below(exact), double_above(exact)};
 }
 
-double ExactExpressions::fold(Handle handle, const Expression& at) {
-  const double rounded = Expressions::fold(handle, at);
-  try {
-    const Number folded = node(handle).kind == Node::Kind::constant
-                              ? FractionRules::numeral(at.text)
-                              : evaluate(handle, static_cast<const Number*>(nullptr));
-    if (!std::isfinite(folded.value)) return (constants_[handle] = rounded).value;
-    const Rational exact = exactly(folded);
-    if (bit_length(exact) <= kMostFoldedBits) return (constants_[handle] = number_of(exact)).value;
-    refusals_[handle] = "a constant is too long a fraction, so there is no exact answer";
-  } catch (const InputError& error) {
-    // Only a run in fractions meets the error.
-    refusals_[handle] = error.what();
+// No interval holds both signs. So each function is monotone on them, but for = and mod.
+ExactExpressions::Interval ExactExpressions::applied(const Function& function, const Interval& x,
+                                                     const Interval& y) {
+  Interval result{function.in_doubles(x.value, y.value)};
+  const Interval unknown{result.value, -HUGE_VAL, HUGE_VAL};
+  const bool are_points = x.low == x.high && y.low == y.high;
+  if (are_points && function.rounding != Function::Rounding::transcendental &&
+      is_small_whole(result.value) && is_small_whole(x.value) && is_small_whole(y.value))
+    return result;
+  if (function.name == "mod") return unknown;
+  if (function.type == Function::Type::equality)
+    return are_points || x.high < y.low || y.high < x.low ? result : unknown;
+  for (int i = 0; i < (x.low == x.high ? 1 : 2) && !are_points; ++i) {
+    for (int j = 0; j < (y.low == y.high ? 1 : 2); ++j) {
+      const double corner = function.in_doubles(i == 0 ? x.low : x.high, j == 0 ? y.low : y.high);
+      if (std::isnan(corner)) return unknown;
+      result.low = std::min(result.low, corner);
+      result.high = std::max(result.high, corner);
+    }
   }
+  if (function.rounding == Function::Rounding::steps)
+    return result.low == result.high && is_small_whole(result.value) ? result : unknown;
+  return {result.value, result.low - kFunctionError * std::abs(result.low),
+          result.high + kFunctionError * std::abs(result.high)};
+}
+
+ExactExpressions::Interval ExactExpressions::enclosed(Handle handle, Slots slots) const {
+  const Node& own = node(handle);
+  if (std::isfinite(own.largest_whole)) return {evaluate(handle, slots.rounded)};
+  const auto holds = [&](std::size_t which) { return value(own.operands[which], slots) != 0; };
+  switch (own.kind) {
+    case Node::Kind::constant:
+      return constants_.at(handle).interval;
+    case Node::Kind::slot: {
+      const double signal = slots.rounded[own.operands[0]];
+      const double error = is_small_whole(signal) ? 0 : kSignalError * std::abs(signal);
+      return {signal, signal - error, signal + error};
+    }
+    case Node::Kind::both:
+      return {holds(0) && holds(1) ? 1.0 : 0.0};
+    case Node::Kind::either:
+      return {holds(0) || holds(1) ? 1.0 : 0.0};
+    case Node::Kind::choice:
+      return enclosed(own.operands[holds(0) ? 1 : 2], slots);
+    default:
+      break;
+  }
+  const Interval x = enclosed(own.operands[0], slots);
+  const Interval y = own.kind == Node::Kind::unary ? Interval() : enclosed(own.operands[1], slots);
+  const Interval result = applied(*own.function, x, y);
+  if (std::isfinite(result.value) &&
+      result.high - result.low <= kWidestInterval * std::abs(result.value))
+    return result;
+  try {
+    return interval_of(by_operands(own, slots));
+  } catch (const InputError&) {
+    const std::string use = use_text(*own.function, x.value, y.value);
+    if (!std::isfinite(result.value)) throw InputError(use + " is undefined, or too large");
+    if (result.low > 0 || result.high < 0) return result;
+    throw InputError(use + " cannot be decided: it is within rounding of a jump or of 0, and its "
+                           "terms are no fractions");
+  }
+}
+
+double ExactExpressions::whole_value(Handle handle, Slots slots) const {
+  if (std::isfinite(node(handle).largest_whole)) return evaluate(handle, slots.rounded);
+  Interval found = enclosed(handle, slots);
+  if (found.low < found.high && std::ceil(found.low) <= found.high)
+    found = interval_of(fraction(handle, slots));
+  if (found.low == found.high && found.value == std::floor(found.value)) return found.value;
+  throw InputError(fmt::format("a variable would become {}, which is not whole", found.value));
+}
+
+Rational ExactExpressions::by_operands(const Node& own, Slots slots) const {
+  std::vector<Rational> arguments{fraction(own.operands[0], slots)};
+  if (own.kind == Node::Kind::binary) arguments.push_back(fraction(own.operands[1], slots));
+  return value_by_primitives(*own.function, arguments, FractionRules());
+}
+
+Rational ExactExpressions::fraction(Handle handle, Slots slots) const {
+  const Node& own = node(handle);
+  if (std::isfinite(own.largest_whole)) return evaluate(handle, slots.rounded);
+  if (own.kind == Node::Kind::slot) return (*slots.exact)(own.operands[0]);
+  if (own.kind == Node::Kind::constant) {
+    const Constant& known = constants_.at(handle);
+    if (!known.fraction) throw InputError(known.why_no_fraction);
+    return *known.fraction;
+  }
+  if (own.kind == Node::Kind::choice)
+    return fraction(own.operands[value(own.operands[0], slots) != 0 ? 1 : 2], slots);
+  // The floor of a root is a fraction, though the root is none.
+  if (own.function->rounding == Function::Rounding::steps) {
+    if (const double step = value(handle, slots); is_small_whole(step)) return step;
+  }
+  return by_operands(own, slots);
+}
+
+double ExactExpressions::fold(Handle handle, const Expression& at) try {
+  const bool is_numeral = node(handle).kind == Node::Kind::constant;
+  Constant folded{is_numeral ? interval_of(written_fraction(at.text)) : enclosed(handle, {})};
+  try {
+    folded.fraction = is_numeral ? written_fraction(at.text) : fraction(handle, {});
+    folded.interval = interval_of(*folded.fraction);
+    if (bit_length(*folded.fraction) > kMostFoldedBits)
+      throw InputError("a constant is too long a fraction, so there is no exact answer");
+  } catch (const InputError& error) {
+    folded.fraction.reset();
+    folded.why_no_fraction = error.what();
+  }
+  const auto [rounded, low, high] = folded.interval;
+  if (low < high || !folded.fraction || !is_small_whole(rounded))
+    constants_[handle] = std::move(folded);
   return rounded;
+} catch (const InputError&) {
+  return NAN;
 }
 
 }  // namespace unichain

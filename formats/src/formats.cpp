@@ -18,16 +18,29 @@ constexpr std::size_t kMostKeptMegabytes = 32;
 /// The files beside a .tra file, by suffix.
 using SiblingTexts = std::map<std::string, std::string>;
 
+std::filesystem::path without_gz(std::filesystem::path path) {
+  return lower_case(path.extension().string()) == ".gz" ? path.replace_extension() : path;
+}
+
+/// The file of that name, or its compressed form.
+std::optional<std::string> existing_file(const std::string& name) {
+  std::error_code ignored;
+  const bool is_plain = std::filesystem::exists(name, ignored);
+  if (!std::filesystem::exists(name + ".gz", ignored))
+    return is_plain ? std::optional(name) : std::nullopt;
+  if (is_plain && read_text_file(name) != read_text_file(name + ".gz"))
+    throw InputError(fmt::format("{0} and {0}.gz differ; remove one", name));
+  return name + ".gz";
+}
+
 std::optional<std::string> read_sibling(const std::filesystem::path& path,
                                         const std::string& suffix) {
   const std::string stem = (path.parent_path() / path.stem()).string();
-  std::error_code ignored;
   // Beside model1.tra, model1.srew is its reward, and not the first reward of model.tra.
   const std::string number = suffix.substr(0, suffix.find('.'));
-  if (!number.empty() && std::filesystem::exists(stem + number + ".tra", ignored))
-    return std::nullopt;
-  if (!std::filesystem::exists(stem + suffix, ignored)) return std::nullopt;
-  return read_text_file(stem + suffix);
+  if (!number.empty() && existing_file(stem + number + ".tra")) return std::nullopt;
+  const std::optional<std::string> file = existing_file(stem + suffix);
+  return file ? std::optional(read_text_file(*file)) : std::nullopt;
 }
 
 bool is_kept(std::size_t bytes) { return bytes <= kMostKeptMegabytes << 20; }
@@ -53,11 +66,11 @@ std::vector<std::string> named_rewards_beside(const std::filesystem::path& path)
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(
            std::filesystem::absolute(path).parent_path(), ignored)) {
-    const std::string name = entry.path().filename().string();
+    const std::filesystem::path file = without_gz(entry.path());
+    const std::string name = file.filename().string();
     if (!name.ends_with(".state.rew") && !name.ends_with(".trans.rew")) continue;
-    const std::string base = entry.path().stem().stem().string();
-    if (base.starts_with(stem) &&
-        !std::filesystem::exists(entry.path().parent_path() / (base + ".tra"), ignored))
+    const std::string base = file.stem().stem().string();
+    if (base.starts_with(stem) && !existing_file(file.parent_path() / (base + ".tra")))
       names.insert(base.substr(stem.size()));
   }
   return {names.begin(), names.end()};
@@ -150,16 +163,17 @@ Problem parse_cmdp(std::string_view doubles, std::string_view exact) {
 
 LoadedProblem read_problem(const std::filesystem::path& path, const ProblemOptions& options,
                            const Registry<FileFormat>& formats) {
+  const std::filesystem::path named = without_gz(path);
   std::error_code ignored;
   if (std::filesystem::is_regular_file(path, ignored) &&
       !is_kept(std::filesystem::file_size(path))) {
     const TextParts parts = file_parts(path);
-    if (const auto& read = format_for(path, formats, &FileFormat::read).read_parts)
-      return naming_place(path.string(), [&] { return read(parts, path, options); });
+    if (const auto& read = format_for(named, formats, &FileFormat::read).read_parts)
+      return naming_place(path.string(), [&] { return read(parts, named, options); });
   }
   const std::string text = read_text_file(path);
-  const auto& read = format_for(path, formats, &FileFormat::read).read;
-  return naming_place(path.string(), [&] { return read(text, path, options); });
+  const auto& read = format_for(named, formats, &FileFormat::read).read;
+  return naming_place(path.string(), [&] { return read(text, named, options); });
 }
 
 WrittenProblem write_problem(const Problem& problem, const std::filesystem::path& path,

@@ -39,6 +39,7 @@ IdColumn::Numbering IdColumn::number(const std::vector<std::uint32_t>& tokens) c
       result.indices[token] = static_cast<std::uint32_t>(labels.count++);
       labels.names.push_back(cells_[token]);
     }
+    labels.order_is_incidental = true;
     return result;
   }
   std::vector<std::uint64_t> sorted = ids;

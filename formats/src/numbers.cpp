@@ -27,10 +27,7 @@ NumberTable parse_number_table(std::string_view text, const Arithmetic& arithmet
   CellReader cells(file.delimiter, arithmetic);
   NumberTable table;
   for (const CsvRow& row : file.rows) {
-    const auto is_word_or_empty = [](const std::string& cell) {
-      return cell.empty() || is_word(cell);
-    };
-    if (table.empty() && std::ranges::all_of(row.cells, is_word_or_empty)) continue;
+    if (row.is_comment() || (table.empty() && !row.has_number())) continue;
     naming_place("line " + std::to_string(row.line), [&] {
       table.emplace_back();
       for (const std::string& cell : row.cells) table.back().push_back(cells.read(cell));
@@ -49,14 +46,37 @@ std::string column_key(std::string_view name) {
 }
 
 bool is_word(std::string_view cell) {
+  if (!cell.empty() && cell.find_first_of("0123456789") == std::string_view::npos) return lower_case(cell) != "nan";
+  if (cell.starts_with('e') || cell.starts_with('E')) return true;
   const std::size_t first = cell.starts_with("−") ? 3 : 0;
-  return cell.find_first_not_of("0123456789+-.,/eE% ", first) != std::string::npos &&
-         lower_case(cell) != "nan";
+  return cell.find_first_not_of("0123456789+-.,/eE% ", first) != std::string::npos;
+}
+
+bool CsvRow::has_number() const {
+  return std::ranges::any_of(cells, [](const std::string& cell) { return !cell.empty() && !is_word(cell); });
 }
 
 CsvRows::CsvRows(std::string_view text) {
-  if (const std::size_t other = text.find_first_of(";\t"); other != std::string_view::npos)
-    delimiter = text[other];
+  // A title or a comment may hold any mark, so the last line of data decides.
+  std::string_view last;
+  for (std::string_view rest = trim(text); !rest.empty() && (last.empty() || last[0] == '#');) {
+    const std::size_t start = rest.find_last_of("\r\n") + 1;
+    last = rest.substr(start);
+    rest = trim(rest.substr(0, start));
+  }
+  std::string marks;
+  bool is_quoted = false;
+  for (const char mark : last) {
+    is_quoted = is_quoted != (mark == '"');
+    if (!is_quoted) marks += mark;
+  }
+  for (const char mark : std::string_view(" ,\t;")) {
+    if (marks.find(mark) != std::string::npos) delimiter = mark;
+  }
+  // A row that ends in blank cells has lost its tabs to trim().
+  if (!last.empty() && delimiter != ';' && text.substr(last.data() - text.data() + last.size()).starts_with('\t') &&
+      marks.find(',') == std::string::npos)
+    delimiter = '\t';
   parse_csv(text, delimiter, [&](std::span<const std::string> cells, std::size_t line) {
     if (!std::ranges::all_of(cells, &std::string::empty))
       rows.push_back({{cells.begin(), cells.end()}, line});

@@ -31,9 +31,12 @@ bool is_word(std::string_view cell);
 struct CsvRow {
   std::vector<std::string> cells;
   std::size_t line = 0;
+
+  bool has_number() const;
+  bool is_comment() const { return cells[0].starts_with('#'); }
 };
 
-/// A small file with no known header. Empty rows are left out.
+/// A small file with no known header, whose delimiter may also be spaces. Empty rows are left out.
 struct CsvRows {
   explicit CsvRows(std::string_view text);
 

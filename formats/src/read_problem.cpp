@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <cctype>
+#include <regex>
 
 #include <fmt/format.h>
 
@@ -45,8 +45,17 @@ std::vector<Constraint> merged_constraints(const ModelFile& file,
   return merged;
 }
 
-Signal default_objective(ModelFile& file) {
+bool sounds_like_a_cost(const std::string& name) {
+  static const std::regex words(
+      "(^|[^a-z])(cost|loss|losse|lost|penalty|penaltie|expense|regret|risk|delay|latency|wait|"
+      "waiting|time|step|energy|power|damage|error|failure)s?($|[^a-z])|cost",
+      std::regex::icase);
+  return name.size() < 200 && std::regex_search(name, words);
+}
+
+Signal default_objective(ModelFile& file, bool minimizes) {
   if (file.objective) return *file.objective;
+  file.require_readable("reward");
   const std::vector<std::string>& candidates = file.rewards.empty() ? file.labels : file.rewards;
   if (candidates.empty()) {
     file.warnings.emplace_back(
@@ -60,6 +69,13 @@ Signal default_objective(ModelFile& file) {
     throw InputError("several signals could be the reward; choose one with --reward: " +
                      printable(join(all)));
   }
+  file.require_readable(candidates[0]);
+  const bool has_choices = file.model->choice_count() > file.model->state_count();
+  if (has_choices && !minimizes && sounds_like_a_cost(candidates[0])) {
+    throw InputError(fmt::format(
+        "the only signal is {}, which may be a cost; give --minimize, or --reward {} to maximise it",
+        in_quotes(candidates[0]), shell_word(printable(candidates[0]))));
+  }
   if (file.rewards.empty()) {
     file.warnings.push_back("the file has no rewards, so the reward is 1 in the states labelled " +
                             in_quotes(candidates[0]));
@@ -72,6 +88,8 @@ void require_options_to_apply(const ModelFile& file, const ProblemOptions& optio
     throw InputError("--const is for a file in the PRISM language");
   if (!options.per_event.empty() && !file.takes_events)
     throw InputError("--per-event is for a CSV file of rates");
+  if (!options.per_time.empty() && !file.model->steps_per_time())
+    throw InputError("--per-time is for a model in continuous time");
   if (options.rates && !file.model->steps_per_time())
     throw InputError("--rates is for a CSV or a .tra file that does not say what it holds");
 }
@@ -84,6 +102,24 @@ void divide_by(const Signal& denominator, Problem& problem) {
 }
 
 }  // namespace
+
+void ModelFile::require_readable(std::string_view signal) const {
+  if (const auto found = ambiguous.find(signal); found != ambiguous.end())
+    throw InputError(found->second);
+}
+
+std::set<std::string> picked_names(std::string_view option, const std::vector<std::string>& picks,
+                                   const std::vector<std::string>& names) {
+  std::set<std::string> picked;
+  for (const std::string& pick : picks) {
+    auto found = std::ranges::find(names, pick);
+    if (found == names.end()) found = std::ranges::find(names, lower_case(pick), lower_case);
+    if (found == names.end())
+      throw InputError(fmt::format("{}: {}", option, unknown_name_message("signal", pick, names)));
+    picked.insert(*found);
+  }
+  return picked;
+}
 
 void add_label(const std::string& label, std::function<bool(std::size_t)> holds,
                NumberBuilder& builder, ModelFile& file) {
@@ -113,7 +149,7 @@ LoadedProblem choose_problem(ModelFile file, const ProblemOptions& options) {
   SignalReader signals(file);
   Criterion objective =
       options.reward ? naming_place("--reward", [&] { return signals.criterion(*options.reward); })
-                     : Criterion{default_objective(file), file.per};
+                     : Criterion{default_objective(file, options.minimize), file.per};
   Problem problem{.model = file.model,
                   .objective = std::move(objective.signal),
                   .sense = options.minimize ? Sense::minimize : file.sense,
@@ -131,6 +167,10 @@ LoadedProblem choose_problem(ModelFile file, const ProblemOptions& options) {
   }
   for (const std::string& name : file.rewards) {
     if (name == problem.objective.name || signals.has_used(name)) continue;
+    if (file.ambiguous.contains(name)) {
+      file.warnings.push_back("left out: " + file.ambiguous.at(name));
+      continue;
+    }
     file.warnings.push_back(fmt::format("no constraint uses {}; bound it with --constraint {}",
                                         in_quotes(name), shell_word(printable(name) + "<=X")));
   }

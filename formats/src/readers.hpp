@@ -2,7 +2,9 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,7 +36,15 @@ struct ModelFile {
   /// Whether the reader had a use for these options.
   bool takes_constants = false;
   bool takes_events = false;
+  /// Signals that the file leaves with two readings, and that the model therefore lacks; and why.
+  std::map<std::string, std::string, std::less<>> ambiguous = {};
+
+  /// Throws InputError for one of those.
+  void require_readable(std::string_view signal) const;
 };
+
+/// No variable of a state is larger.
+inline constexpr double kLargestVariable = 0x1p31 - 1;
 
 struct ReadOptions : ProblemOptions {
   /// For a format that holds no name.
@@ -59,6 +69,10 @@ ModelFile parse_drn_file(std::string_view text, const ReadOptions& options);
 ModelFile parse_prism_language(std::string_view text, const ReadOptions& options);
 /// None when the text is no table of numbers.
 std::optional<ModelFile> parse_matrix_file(std::string_view text, const ReadOptions& options);
+
+/// The `names` that an option such as --per-time picks, in any case. Throws InputError for another.
+std::set<std::string> picked_names(std::string_view option, const std::vector<std::string>& picks,
+                                   const std::vector<std::string>& names);
 
 /// A set of states, as the signal that is 1 on them. Add the rewards first.
 void add_label(const std::string& label, std::function<bool(std::size_t)> holds,

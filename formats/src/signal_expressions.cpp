@@ -23,30 +23,45 @@ struct SignalFormula {
   std::optional<ExactExpressions> expressions;
   Expressions::Handle root = 0;
 
-  template <class Value, class OfVariable, class OfSignal>
-  std::vector<Value> values(const OfVariable& of_variable, const OfSignal& of_signal) const {
-    std::vector<Value> slots(variables + signals.size());
-    std::vector<Value> all;
-    for (std::size_t choice = 0; choice < model->choice_count(); ++choice) {
-      for (std::size_t i = 0; i < slots.size(); ++i) {
-        slots[i] = i < variables ? of_variable(model->coordinates(model->state_of(choice))[i])
-                                 : of_signal(i - variables, choice);
+  std::string name;
+
+  /// By choice. `compute` is given the slots.
+  template <class Compute>
+  auto values(const Compute& compute) const {
+    std::vector<double> slots(variables + signals.size());
+    std::vector<std::vector<Rational>> fractions(signals.size());
+    std::size_t choice = 0;
+    const std::function exact = [&](std::size_t slot) {
+      std::vector<Rational>& own = fractions[slot - variables];
+      if (own.empty()) own = exact_values(*model, *signals[slot - variables]);
+      return own[choice];
+    };
+    std::vector<decltype(compute({}))> all;
+    try {
+      for (; choice < model->choice_count(); ++choice) {
+        std::copy_n(model->coordinates(model->state_of(choice)).begin(), variables, slots.begin());
+        for (std::size_t i = 0; i < signals.size(); ++i)
+          slots[variables + i] = signals[i]->values[choice];
+        all.push_back(compute({slots.data(), &exact}));
       }
-      all.push_back(expressions.value().evaluate(root, slots.data()));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{} in state {}: {}", in_quotes(name),
+                                   model->state_labels().quoted(model->state_of(choice)),
+                                   error.what()));
     }
     return all;
   }
 
+  std::vector<double> doubles() const {
+    return values([&](ExactExpressions::Slots slots) {
+      const double value = expressions.value().value(root, slots);
+      if (std::abs(value) <= kMaxSignalValue) return value;
+      throw InputError(fmt::format("{} is over the limit of {}", value, kMaxSignalValue));
+    });
+  }
   std::vector<Rational> fractions() const {
-    std::vector<std::vector<Rational>> exact;
-    exact.reserve(signals.size());
-    for (const Signal* signal : signals) exact.push_back(exact_values(*model, *signal));
-    const std::vector<Number> numbers = values<Number>(
-        whole_number,
-        [&](std::size_t i, std::size_t choice) { return number_of(exact[i][choice]); });
-    std::vector<Rational> all(numbers.size());
-    std::ranges::transform(numbers, all.begin(), exactly);
-    return all;
+    return values(
+        [&](ExactExpressions::Slots slots) { return expressions.value().fraction(root, slots); });
   }
 };
 
@@ -55,6 +70,7 @@ struct SignalFormula {
 /// In quotes, any name will do. Without them, a variable or a constant hides a signal.
 const Signal* SignalReader::signal_called(std::string_view word) const {
   const Model& model = *file_.model;
+  file_.require_readable(word.starts_with('"') ? word.substr(1, word.size() - 2) : word);
   if (word.starts_with('"')) {
     const std::string name(word.substr(1, word.size() - 2));
     const Signal* label = model.find_signal("label:" + name);
@@ -89,21 +105,12 @@ Signal SignalReader::evaluated(const Expression& expression, std::string name) {
       return Slot{formula->variables + formula->signals.size() - 1};
     }
     const std::size_t place = std::ranges::find(file_.variables, word) - file_.variables.begin();
-    return place < formula->variables ? std::optional(Slot{place}) : std::nullopt;
+    return place < formula->variables ? std::optional(Slot{place, false, kLargestVariable}) : std::nullopt;
   };
   formula->root =
       formula->expressions.emplace(*formula->definitions, slot_of, true).number(expression);
-  std::vector<double> values = formula->values<double>(
-      std::identity(),
-      [&](std::size_t i, std::size_t choice) { return formula->signals[i]->values[choice]; });
-  for (std::size_t choice = 0; choice < values.size(); ++choice) {
-    if (!(std::abs(values[choice]) <= kMaxSignalValue))
-      throw InputError(
-          fmt::format("{} is {} in state {}", in_quotes(name),
-                      std::isnan(values[choice]) ? "undefined" : fmt::to_string(values[choice]),
-                      file_.model->state_labels().quoted(file_.model->state_of(choice))));
-  }
-  return derived_signal(std::move(name), std::move(values),
+  formula->name = name;
+  return derived_signal(std::move(name), formula->doubles(),
                         [formula] { return formula->fractions(); });
 }
 
@@ -114,6 +121,7 @@ std::string SignalReader::variables_text() const {
 Criterion SignalReader::criterion(std::string_view text) {
   const Model& model = *file_.model;
   if (model.find_signal(text) == nullptr) text = trim(text);
+  file_.require_readable(text);
   const bool is_own_word = std::ranges::count(file_.variables, text) > 0 ||
                            file_.definitions->contains(std::string(text));
   try {

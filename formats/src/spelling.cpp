@@ -34,7 +34,8 @@ Spelling::Spelling(const Problem& problem, NumberStyle style) : problem_(problem
       if (style == NumberStyle::fractions) exact_ = rational_problem(problem_);
     }
   }
-  if (!problem.discount) return;
+  // A certificate has no unit of time.
+  if (!problem.discount || (problem.model->steps_per_time() && style != NumberStyle::fractions)) return;
   const StepDiscount discount = step_discount(problem);
   if (problem.model->steps_per_time())
     problem_ = scaled_by(problem_, discount.worth * (1 - discount.factor));

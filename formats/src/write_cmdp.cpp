@@ -35,6 +35,8 @@ class CmdpWriter {
       fields.push_back(field("objective", string(objective)));
     if (problem_.per) fields.push_back(per(*problem_.per));
     if (problem_.discount) fields.push_back(field("discount", string(*problem_.discount)));
+    if (const std::optional<double> pace = model_.steps_per_time(); pace && !is_certificate_)
+      fields.push_back(field("steps_per_time", fmt::format("{}", *pace)));
     if (problem_.sense == Sense::minimize) fields.push_back(field("sense", string("minimize")));
     if (!problem_.constraints.empty()) fields.push_back(field("constraints", constraints()));
     if (std::ranges::any_of(std::span(problem_.initial).subspan(1), [](double p) { return p > 0; }))

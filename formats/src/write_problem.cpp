@@ -63,7 +63,7 @@ class PlainWriter {
       warn("sense");
     }
     if (problem.initial[start_] != 1)
-      warn("spread start distribution, so the likeliest state starts; only cmdp/1 keeps it");
+      throw InputError("only cmdp/1 (.json) holds a start in several states; or give --initial");
     if (model_.coordinate_count() > 0) warn("coordinates");
     const auto is_plain = [](const Labels& labels) {
       return labels.names.empty() && labels.first_id == 0;

@@ -10,8 +10,13 @@
 namespace unichain {
 namespace {
 
-constexpr double kMostExpandedTerms = 1e5;
+constexpr std::size_t kMostTerms = 8'000'000;
+constexpr std::size_t kMostExpandedTerms = 100'000;
 constexpr std::size_t kMostExpandedDepth = 2100;
+
+const Function& operator_called(std::string_view name) {
+  return *std::ranges::find(all_functions(), name, &Function::name);
+}
 
 }  // namespace
 
@@ -45,10 +50,26 @@ double Expressions::evaluate(Handle handle, const double* slots) const {
   }
 }
 
-std::optional<std::size_t> Expressions::only_slot(Handle handle) const {
-  const Node& node = nodes_[handle];
-  const bool is_one = node.slots_needed > 0 && node.lowest_slot == node.slots_needed - 1;
-  return is_one ? std::optional(node.lowest_slot) : std::nullopt;
+std::optional<SlotRange> Expressions::as_range(Handle condition) const {
+  const Node& test = nodes_[condition];
+  if (test.kind == Node::Kind::slot) return SlotRange{test.lowest_slot, 1, 1};
+  const Node& left = nodes_[test.operands[0]];
+  if (test.kind == Node::Kind::unary && left.kind == Node::Kind::slot)
+    return SlotRange{left.lowest_slot, 0, 0};
+  const Node& right = nodes_[test.operands[1]];
+  const bool is_left = left.kind == Node::Kind::slot;
+  const Node& bound = is_left ? right : left;
+  if (test.kind != Node::Kind::binary || !std::isfinite(test.largest_whole) ||
+      bound.kind != Node::Kind::constant || (is_left ? left : right).kind != Node::Kind::slot)
+    return std::nullopt;
+  const auto holds = [&](double step) {
+    return (is_left ? test.function->in_doubles(bound.value + step, bound.value)
+                    : test.function->in_doubles(bound.value, bound.value + step)) != 0;
+  };
+  if (test.function->type == Function::Type::logic || (holds(-1) && holds(1))) return std::nullopt;
+  const double gap = holds(0) ? 0 : 1;
+  return SlotRange{test.lowest_slot, holds(-1) ? -HUGE_VAL : bound.value + gap,
+                   holds(1) ? HUGE_VAL : bound.value - gap};
 }
 
 std::vector<Expressions::Handle> Expressions::conjuncts(Handle handle) const {
@@ -69,19 +90,37 @@ double Expressions::fold(Handle handle, const Expression& /*at*/) {
   return evaluate(handle, nullptr);
 }
 
+/// A node that reads no slot becomes a constant.
+Expressions::Handle Expressions::append(const Node& node, const Expression& at) {
+  if (nodes_.size() == kMostTerms)
+    throw LanguageError(at.offset, fmt::format("there are over {} terms in all", kMostTerms));
+  nodes_.push_back(node);
+  const auto handle = static_cast<Handle>(nodes_.size() - 1);
+  if (node.slots_needed > 0) return handle;
+  const bool is_plain = std::isfinite(node.largest_whole);
+  const double value = is_plain ? evaluate(handle, nullptr) : fold(handle, at);
+  if (std::isfinite(value)) {
+    nodes_[handle] = {.is_truth = node.is_truth, .value = value};
+    if (is_plain || is_whole(handle)) nodes_[handle].largest_whole = std::abs(value);
+  }
+  return handle;
+}
+
 Expressions::Handle Expressions::add_numeral(const Expression& numeral, bool is_truth) {
   const std::string& digits = numeral.text;
-  double value = 0;
-  if (std::from_chars(digits.data(), digits.data() + digits.size(), value).ec != std::errc())
+  Node node{.is_truth = is_truth};
+  if (std::from_chars(digits.data(), digits.data() + digits.size(), node.value).ec != std::errc())
     throw LanguageError(numeral.offset, "this number is beyond the range of a double");
-  nodes_.push_back({.is_truth = is_truth, .value = value});
-  const auto handle = static_cast<Handle>(nodes_.size() - 1);
-  nodes_[handle].value = fold(handle, numeral);
-  return handle;
+  if (digits.find_first_of(".eE") == std::string::npos && node.value <= kLargestExactWhole)
+    node.largest_whole = node.value;
+  return append(node, numeral);
 }
 
 Expressions::Handle Expressions::add(const Function& function, const std::vector<Handle>& operands,
                                      const Expression& at) {
+  // The conclusion needs no value where the premise fails.
+  if (function.name == "=>")
+    return add(operator_called("|"), {add(operator_called("!"), {operands[0]}, at), operands[1]}, at);
   const bool chooses = function.type == Function::Type::choice;
   Node node{.kind = chooses                ? Node::Kind::choice
                     : function.name == "&" ? Node::Kind::both
@@ -91,25 +130,25 @@ Expressions::Handle Expressions::add(const Function& function, const std::vector
             .is_truth = chooses ? nodes_[operands[1]].is_truth : function.gives_truth(),
             .function = &function};
   std::ranges::copy(operands, node.operands.begin());
-  bool is_foldable = true;
+  const bool multiplies = function.primitive == Primitive::multiply;
+  double largest = multiplies ? 1 : 0;
   for (const Handle operand : operands) {
     const Node& own = nodes_[operand];
     node.slots_needed = std::max(node.slots_needed, own.slots_needed);
     node.lowest_slot = std::min(node.lowest_slot, own.lowest_slot);
     node.size += own.size;
     node.depth = std::max(node.depth, own.depth + 1);
-    is_foldable = is_foldable && own.kind == Node::Kind::constant;
+    largest = multiplies ? largest * std::max(own.largest_whole, 1.0) : largest + own.largest_whole;
   }
+  if (largest <= kLargestExactWhole && function.rounding <= Function::Rounding::steps)
+    node.largest_whole = function.gives_truth() ? 1 : largest;
   if (node.size > kMostExpandedTerms || node.depth > kMostExpandedDepth) {
     throw LanguageError(at.offset,
                         fmt::format("with its formulas written out, this has over {} terms "
                                     "or nests over {} deep",
                                     kMostExpandedTerms, kMostExpandedDepth));
   }
-  nodes_.push_back(node);
-  const auto handle = static_cast<Handle>(nodes_.size() - 1);
-  if (is_foldable) nodes_[handle] = {.is_truth = node.is_truth, .value = fold(handle, at)};
-  return handle;
+  return append(node, at);
 }
 
 Expressions::Handle Expressions::typed(const Expression& expression, const Renaming& renaming,
@@ -132,7 +171,9 @@ Expressions::Handle Expressions::truth(const Expression& expression, const Renam
 double Expressions::constant(Handle handle, const Expression& at) const {
   if (slots_needed(handle) > 0)
     throw LanguageError(at.offset, "this must not depend on a variable");
-  return evaluate(handle, nullptr);
+  if (nodes_[handle].kind != Node::Kind::constant)
+    throw LanguageError(at.offset, "this is undefined, or too close to a jump to be decided");
+  return nodes_[handle].value;
 }
 
 Expressions::Handle Expressions::compile(const Expression& expression, const Renaming& renaming) {
@@ -156,12 +197,12 @@ Expressions::Handle Expressions::of_name(const Expression& name, const Renaming&
   const std::string& meant =
       !is_formula && renaming.contains(name.text) ? renaming.at(name.text) : name.text;
   if (const std::optional<Slot> slot = slots_(meant)) {
-    nodes_.push_back({.kind = Node::Kind::slot,
+    return append({.kind = Node::Kind::slot,
                       .is_truth = slot->is_truth,
                       .operands = {static_cast<Handle>(slot->index)},
                       .slots_needed = slot->index + 1,
-                      .lowest_slot = slot->index});
-    return static_cast<Handle>(nodes_.size() - 1);
+                      .lowest_slot = slot->index,
+                      .largest_whole = slot->largest_whole}, name);
   }
   if (!definitions_.contains(meant))
     throw LanguageError(name.offset, fmt::format("unknown name {:?}", meant.substr(0, 80)));
@@ -183,11 +224,12 @@ Expressions::Handle Expressions::of_definition(const std::string& name, const Ex
                             ? compile(*definition.value, renaming)
                             : typed(*definition.value, {}, definition.kind == Kind::truth);
   expanding_.erase(name);
-  if (definition.kind != Kind::formula) {
+  // A real constant such as 1/N may be undefined where nothing uses it.
+  if (definition.kind != Kind::formula && (definition.kind != Kind::real || slots_needed(handle) > 0)) {
     const double value = constant(handle, *definition.value);
-    if (definition.kind == Kind::whole && value != std::round(value))
+    if (definition.kind == Kind::whole && !std::isfinite(nodes_[handle].largest_whole))
       throw LanguageError(definition.value->offset,
-                          fmt::format("{} is an int, and {} is not whole", name, value));
+                          fmt::format("{} is an int, and {} is not whole, or too large", name, value));
   }
   return expanded_[{name, renaming}] = handle;
 }
@@ -196,6 +238,11 @@ Expressions::Handle Expressions::of_function(const Expression& use, const Renami
   using Type = Function::Type;
   const Function& function = function_of(use);
   if (use.is_chained && mixes_types_) return of_chain(use, renaming);
+  for (const Expression& part : use.operands) {
+    const bool compares = part.is_comparison() || part.text == "!=";
+    if (mixes_types_ && function.type == Type::equality && compares && !part.is_bracketed)
+      throw LanguageError(part.offset, "these comparisons can be read in two ways; add brackets");
+  }
   std::vector<Handle> operands;
   for (const Expression& part : use.operands) {
     const bool is_condition =
@@ -217,7 +264,7 @@ Expressions::Handle Expressions::of_function(const Expression& use, const Renami
 
 // a < b < c is a < b & b < c, with b compiled once.
 Expressions::Handle Expressions::of_chain(const Expression& last, const Renaming& renaming) {
-  const Function& both = *std::ranges::find(all_functions(), "&", &Function::name);
+  const Function& both = operator_called("&");
   Handle all = add_numeral({Expression::Kind::number, "1"}, true);
   Handle right = compile(last.operands[1], renaming);
   for (const Expression* link = &last;; link = link->operands.data()) {

@@ -10,6 +10,7 @@ namespace unichain {
 namespace {
 
 using enum Function::Type;
+using enum Function::Rounding;
 using enum Primitive;
 
 constexpr double flag(bool is_true) { return is_true ? 1 : 0; }
@@ -20,8 +21,8 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"-", 2, arithmetic, [](double x, double y) { return x - y; }, none, "x + -y"},
     {"-", 1, arithmetic, [](double x, double) { return 0 - x; }, negate},
     {"*", 2, arithmetic, [](double x, double y) { return x * y; }, multiply},
-    {"/", 2, arithmetic, [](double x, double y) { return x / y; }, divide},
-    {"^", 2, arithmetic, [](double x, double y) { return std::pow(x, y); }, power},
+    {"/", 2, arithmetic, [](double x, double y) { return x / y; }, divide, {}, algebraic},
+    {"^", 2, arithmetic, [](double x, double y) { return std::pow(x, y); }, power, {}, algebraic},
     {"<", 2, order, [](double x, double y) { return flag(x < y); }, is_less},
     {">", 2, order, [](double x, double y) { return flag(x > y); }, none, "y < x"},
     {"<=", 2, order, [](double x, double y) { return flag(x <= y); }, none, "1 - (y < x)"},
@@ -43,19 +44,24 @@ constexpr auto kFunctions = std::to_array<Function>({
     {"max", Function::kAnyCount, arithmetic,
      [](double x, double y) { return x < y || std::isnan(y) ? y : x; }, larger},
     {"abs", 1, arithmetic, [](double x, double) { return std::abs(x); }, absolute},
-    {"floor", 1, arithmetic, [](double x, double) { return std::floor(x); }, round_down},
-    {"ceil", 1, arithmetic, [](double x, double) { return std::ceil(x); }, none, "-floor(-x)"},
+    {"floor", 1, arithmetic, [](double x, double) { return std::floor(x); }, round_down, {}, steps},
+    {"ceil", 1, arithmetic, [](double x, double) { return std::ceil(x); },
+     none, "-floor(-x)", steps},
     {"round", 1, arithmetic, [](double x, double) { return std::floor(x + 0.5); },
-     none, "floor(x + 0.5)"},
+     none, "floor(x + 0.5)", steps},
     {"mod", 2, arithmetic, [](double x, double y) { return x - y * std::floor(x / y); },
-     none, "x - y * floor(x / y)"},
-    {"pow", 2, arithmetic, [](double x, double y) { return std::pow(x, y); }, power},
-    {"sqrt", 1, arithmetic, [](double x, double) { return std::sqrt(x); }, square_root},
-    {"exp", 1, arithmetic, [](double x, double) { return std::exp(x); }, exponential},
-    {"ln", 1, arithmetic, [](double x, double) { return std::log(x); }, logarithm},
-    {"log2", 1, arithmetic, [](double x, double) { return std::log2(x); }, none, "log(x, 2)"},
+     none, "x - y * floor(x / y)", algebraic},
+    {"pow", 2, arithmetic, [](double x, double y) { return std::pow(x, y); }, power, {}, algebraic},
+    {"sqrt", 1, arithmetic, [](double x, double) { return std::sqrt(x); },
+     square_root, {}, algebraic},
+    {"exp", 1, arithmetic, [](double x, double) { return std::exp(x); },
+     exponential, {}, transcendental},
+    {"ln", 1, arithmetic, [](double x, double) { return std::log(x); },
+     logarithm, {}, transcendental},
+    {"log2", 1, arithmetic, [](double x, double) { return std::log2(x); },
+     none, "log(x, 2)", transcendental},
     {"log", 2, arithmetic, [](double x, double y) { return std::log(x) / std::log(y); },
-     logarithm_to_base}});
+     logarithm_to_base, {}, transcendental}});
 // clang-format on
 
 }  // namespace

@@ -52,6 +52,15 @@ std::string_view hint_at(std::size_t offset, std::string_view text) {
              : "";
 }
 
+/// PRISM binds these from the left, and mathematics from the right.
+void require_one_reading(const Expression& operation, const Expression& left) {
+  if (operation.text != "^" || left.is_bracketed) return;
+  if (left.kind == Expression::Kind::negation)
+    throw LanguageError(left.offset, "tools read -a^b in two ways; write -(a^b) or (-a)^b");
+  if (left.text == "^")
+    throw LanguageError(operation.offset, "tools read a^b^c in two ways; write a^(b^c) or (a^b)^c");
+}
+
 }  // namespace
 
 Binding infix_binding(std::string_view symbol) {
@@ -159,9 +168,9 @@ Expression Parser::operations(Binding loosest) {
     Expression operation = leaf(Expression::Kind::operation, take());
     if (operation.text == "=") operation.text = "==";
     operation.is_chained = binding == kComparison && previous == kComparison;
+    if (dialect_ == Dialect::prism) require_one_reading(operation, left);
     skip_line_ends();
     adopt(operation, std::move(left));
-    // A plain a^b^c is a^(b^c), and PRISM's is (a^b)^c.
     if (binding == kPower && dialect_ == Dialect::plain) {
       adopt(operation, nested(kNegation));
     } else {
@@ -173,6 +182,10 @@ Expression Parser::operations(Binding loosest) {
       skip_line_ends();
       adopt(operation, expression());
     }
+    const Expression& right = operation.operands[1];
+    if (dialect_ == Dialect::prism && binding == kImplication && right.text == "=>" &&
+        !right.is_bracketed)
+      throw LanguageError(right.offset, "tools read a => b => c in two ways; add brackets");
     left = std::move(operation);
   }
   return left;
@@ -183,7 +196,6 @@ Expression Parser::operand(Binding loosest) {
   if (!denies && next_.text != "-") return atom();
   Expression negation = leaf(Expression::Kind::negation, take());
   skip_line_ends();
-  // A plain -a^b is -(a^b), and PRISM's is (-a)^b.
   adopt(negation, nested(denies ? kDenial : dialect_ == Dialect::prism ? kAtom : kNegation));
   return negation;
 }
@@ -195,6 +207,7 @@ Expression Parser::atom() {
     open_bracket();
     Expression inner = expression();
     close_bracket();
+    inner.is_bracketed = true;
     return inner;
   }
   if (next_.kind != Token::Kind::word)

@@ -40,15 +40,12 @@ class PrismParser : Parser {
 
   /// Rejects the next token, by name if it belongs to a kind of model that is not read.
   [[noreturn]] void refuse(std::string_view wanted) const {
-    if (next().text == "int")
-      throw LanguageError(next().offset,
-                          "an unbounded int is not supported; give the variable a range");
-    if (is_at({"system", "invariant", "clock", "observables", "observable", "player", "pta",
+    if (is_at({"invariant", "clock", "observables", "observable", "player", "pta",
                "pomdp", "popta", "smg", "csg", "tptg", "ma", "lts", "imdp", "idtmc", "ipomdp"})) {
       throw LanguageError(next().offset,
                           "\"" + std::string(next().text) +
                               "\" is not supported; a model must be a dtmc, an mdp, a ctmc or a "
-                              "ctmdp, with no clocks, observations, players or system block");
+                              "ctmdp, with no clocks, observations or players");
     }
     reject(wanted);
   }
@@ -62,8 +59,14 @@ class PrismParser : Parser {
     if (accept("global")) return variable();
     if (accept("module")) return module_block();
     if (accept("rewards")) return rewards();
+    if (accept("system")) {
+      Expression block = node("system");
+      adopt(block, system(0));
+      expect("endsystem");
+      return block;
+    }
     if (!accept("init"))
-      refuse("a model type, const, formula, label, global, module, rewards or init");
+      refuse("a model type, const, formula, label, global, module, rewards, system or init");
     Expression start = node("init");
     adopt_expression(start, "endinit");
     return start;
@@ -102,7 +105,7 @@ class PrismParser : Parser {
       adopt_expression(range, "]");
       adopt(read, std::move(range));
     } else {
-      if (next().text != "bool") refuse("a range or bool");
+      if (!is_at({"bool", "int"})) refuse("a range, int or bool");
       adopt(read, name());
     }
     if (accept("init")) adopt(read, expression());
@@ -111,12 +114,15 @@ class PrismParser : Parser {
   }
 
   Expression module_block() {
+    if (++modules_ > kMaxPrismModules)
+      throw LanguageError(next().offset, "the modules are over the limit of " +
+                                             std::to_string(kMaxPrismModules));
     Expression read = named("module");
     if (accept("=")) {
       adopt(read, renaming());
     } else {
-      while (next().text == "[" || (next().kind == Token::Kind::word && after(next()).text == ":"))
-        adopt(read, next().text == "[" ? command() : variable());
+      while (is_at({"[", "<"}) || (next().kind == Token::Kind::word && after(next()).text == ":"))
+        adopt(read, is_at({"[", "<"}) ? command() : variable());
     }
     if (!accept("endmodule")) refuse("a variable, a command or endmodule");
     return read;
@@ -134,17 +140,67 @@ class PrismParser : Parser {
     return read;
   }
 
-  /// It starts with an action in square brackets.
+  void adopt_names(Expression& parent, std::string_view closer) {
+    do adopt(parent, name());
+    while (accept(","));
+    expect(closer);
+  }
+
+  /// A module or a system in brackets, with the actions that are then hidden or renamed.
+  Expression system_part(std::size_t depth) {
+    if (depth > kMaxNesting) throw LanguageError(next().offset, "the system nests too deep");
+    const bool is_bracketed = accept("(");
+    Expression part = is_bracketed ? system(depth + 1) : name();
+    if (is_bracketed) expect(")");
+    while (is_at({"/", "{"})) {
+      Expression changed = node(accept("/") ? "hide" : "rename");
+      adopt(changed, std::move(part));
+      expect("{");
+      do {
+        adopt(changed, name());
+        if (changed.text == "hide") continue;
+        expect("<");
+        expect("-");
+        adopt(changed, name());
+      } while (accept(","));
+      expect("}");
+      part = std::move(changed);
+    }
+    return part;
+  }
+
+  Expression system(std::size_t depth) {
+    Expression left = system_part(depth);
+    for (std::string previous; accept("|");) {
+      const std::string sign = accept("[") ? "|[" : (expect("|"), accept("|")) ? "|||" : "||";
+      Expression both = node(sign == "||" ? "common" : "shared");
+      if (!previous.empty() && (previous != sign || sign == "|["))
+        throw LanguageError(both.offset, "brackets must say which modules are joined first");
+      previous = sign;
+      Expression actions;
+      if (sign == "|[") {
+        adopt_names(actions, "]");
+        expect("|");
+      }
+      adopt(both, std::move(left));
+      adopt(both, system_part(depth));
+      for (Expression& action : actions.operands) adopt(both, std::move(action));
+      left = std::move(both);
+    }
+    return left;
+  }
+
+  /// It starts with an action in brackets.
   Expression labelled(std::string keyword) {
     Expression read = node(std::move(keyword));
-    expect("[");
+    const std::string_view closer = take().text == "[" ? "]" : ">";
     adopt(read, next().kind == Token::Kind::word ? name() : implied(""));
-    expect("]");
+    expect(closer);
     return read;
   }
 
   Expression command() {
-    Expression read = labelled("command");
+    Expression read = labelled(next().text == "[" ? "command" : "timed");
     adopt_expression(read, "->");
     do adopt(read, update());
     while (accept("+"));
@@ -185,6 +241,8 @@ class PrismParser : Parser {
     }
     return read;
   }
+
+  std::size_t modules_ = 0;
 };
 
 }  // namespace

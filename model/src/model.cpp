@@ -10,6 +10,12 @@ std::string Labels::operator[](std::size_t index) const {
   return index < names.size() ? names[index] : std::to_string(index + first_id);
 }
 
+std::vector<std::string> Labels::all() const {
+  std::vector<std::string> labels(count);
+  for (std::size_t index = 0; index < count; ++index) labels[index] = (*this)[index];
+  return labels;
+}
+
 std::optional<std::size_t> Labels::find(std::string_view label) const {
   if (!names.empty()) {
     const auto name = std::ranges::find(names, label);

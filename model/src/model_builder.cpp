@@ -29,8 +29,10 @@ void require_labels(const Labels& labels, std::string_view kind, std::size_t lim
   // Sorting the hashes takes a fraction of the time and the memory of a set of the names.
   std::vector<std::pair<std::size_t, std::string_view>> hashed;
   hashed.reserve(labels.names.size());
-  for (const std::string& name : labels.names)
+  for (const std::string& name : labels.names) {
+    require_utf8(name, kind);
     hashed.emplace_back(std::hash<std::string>()(name), name);
+  }
   std::ranges::sort(hashed);
   if (const auto twice = std::ranges::adjacent_find(hashed); twice != hashed.end())
     throw InputError(fmt::format("two {}s are called {}", kind, in_quotes(twice->second)));
@@ -104,6 +106,7 @@ void ModelBuilder::add_signal(std::string name, SignalFunction value) {
   if (std::ranges::any_of(signals_, [&](const auto& signal) { return signal.name == name; })) {
     throw InputError("two signals are called " + in_quotes(name));
   }
+  require_utf8(name, "signal");
   if (signals_.size() >= kMaxSignals) {
     throw InputError(fmt::format("the model is over the limit of {} signals", kMaxSignals));
   }
@@ -242,13 +245,18 @@ void ModelBuilder::merge_repeats() {
 // Rescaling rates or a transposed matrix would give another model, and a wrong answer.
 std::string ModelBuilder::likely_cause_of_sums() const {
   constexpr double kLargestSlip = 0.15;
+  constexpr double kLargestRounding = 0.025;
   using Sums = std::map<std::pair<std::uint32_t, std::uint32_t>, double>;
   Sums rows;
   Sums columns;
+  bool are_whole = true;
+  bool has_self_loop = false;
   for (std::size_t choice = 0; choice < model_.choice_count(); ++choice) {
     for (const Transition& to : model_.transitions(choice)) {
       rows[{model_.states_[choice], model_.actions_[choice]}] += to.probability;
       columns[{to.next, model_.actions_[choice]}] += to.probability;
+      are_whole = are_whole && to.probability == std::floor(to.probability);
+      has_self_loop = has_self_loop || to.next == model_.states_[choice];
     }
   }
   const auto all_within = [](const Sums& sums, double tolerance) {
@@ -257,8 +265,20 @@ std::string ModelBuilder::likely_cause_of_sums() const {
   };
   if (all_within(columns, 100 * kRowSumTolerance) && !all_within(rows, 100 * kRowSumTolerance))
     return "; those into each state do, so the matrix looks transposed";
-  return all_within(rows, kLargestSlip) ? " (--normalize rescales every row)"
-                                        : std::string(kRatesHint);
+  if (all_within(rows, kLargestRounding)) return "; if they were rounded, give --normalize";
+  const auto rows_near = [&](double total, double share) {
+    return std::ranges::count_if(
+        rows, [&](const auto& sum) { return std::abs(sum.second / total - 1) <= share; });
+  };
+  if (rows_near(100, kLargestRounding) == std::ssize(rows))
+    return "; if they are percentages, give --normalize";
+  // A rate back to the same state would mean nothing.
+  if (are_whole && has_self_loop && 2 * rows_near(1, 0) < std::ssize(rows))
+    return "; if they are counts, give --normalize";
+  if (all_within(rows, kLargestSlip) ||
+      (has_self_loop && 2 * rows_near(1, kRowSumTolerance) >= std::ssize(rows)))
+    return "; look for a missing or mistyped entry";
+  return has_self_loop ? "" : std::string(kRatesHint);
 }
 
 void ModelBuilder::require_finite_signals() const {

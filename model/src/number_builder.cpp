@@ -10,6 +10,12 @@
 #include "written_numbers.hpp"
 
 namespace unichain {
+namespace {
+
+/// As a share of the exit rate. It allows for a generator that was printed to four digits.
+constexpr double kDiagonalTolerance = 2e-3;
+
+}  // namespace
 
 NumberBuilder::NumberBuilder(const Arithmetic& arithmetic, std::string name, Labels states,
                              Labels actions)
@@ -55,6 +61,10 @@ void NumberBuilder::note_initial(const std::vector<double>& law,
 
 void NumberBuilder::add_rate(std::size_t state, std::size_t action, std::size_t next,
                              const Number& rate) {
+  if (next == state && rate.value < 0) {
+    diagonal_[{state, action}] += rate.value;
+    return add_rate(state, action, next, 0);
+  }
   if (!(rate.value >= 0 && rate.value <= kMaxSignalValue))
     throw InputError(fmt::format("the rate {} is not from 0 to {}", rate.value, kMaxSignalValue));
   // This checks the indices.
@@ -74,6 +84,15 @@ void NumberBuilder::uniformise() {
     if (exits.empty() || choice_of(exits.back()) != choice_of(rate))
       exits.push_back({rate.state, rate.action, rate.state, record_ ? number_of(0) : Number()});
     exits.back().value = exits.back().value + rate.value;
+  }
+  for (const Rate& exit : exits) {
+    const auto stated = diagonal_.find(choice_of(exit));
+    const double sum = exit.value.value;
+    if (stated == diagonal_.end() || std::abs(stated->second + sum) <= kDiagonalTolerance * sum) continue;
+    throw InputError(fmt::format(
+        "{}: the diagonal has {}, but the other rates sum to {:.12g}; a generator's rows sum to 0, "
+        "so look for a mistyped entry or a transposed matrix",
+        builder_.place(exit.state, exit.action), stated->second, sum));
   }
   double fastest = 0;
   for (const Rate& exit : exits) fastest = std::max(fastest, exit.value.value);

@@ -66,11 +66,17 @@ std::string check(const Registries& registries, const std::optional<ModelRequest
                 registries);
 }
 
-/// Each of the `models` replaces the one at its place in the sweep.
+/// The sweep names each of the `objects` by its key.
 std::string sweep(const Registries& registries, api::Sweep grid,
-                  const std::map<std::size_t, ModelRequest>& models, const OptionalFolder& out,
+                  const std::map<std::string, ModelRequest>& objects, const OptionalFolder& out,
                   std::size_t threads, std::size_t shard, std::size_t shards, bool dry_run) {
-  for (const auto& [place, model] : models) grid.models.at(place) = model;
+  for (ModelRequest& model : grid.models) {
+    if (!objects.contains(model.model)) continue;
+    ModelRequest object = objects.at(model.model);
+    object.options = model.options;
+    if (!model.label.empty()) object.label = model.label;
+    model = std::move(object);
+  }
   return answer(api::sweep, {std::move(grid), {out, threads, shard, shards}, dry_run}, registries);
 }
 

@@ -33,8 +33,7 @@ Problem problem_from_tables(const std::string& name, const py::buffer& transitio
   const auto index = [&](std::size_t at) { return static_cast<std::size_t>(numbers[at]); };
   for (std::size_t at = 0; at + 3 < numbers.size(); at += 4) {
     const double value = numbers[at + 3];
-    rates ? builder.add_rate(index(at), index(at + 1), index(at + 2),
-                             index(at) == index(at + 2) ? 0 : value)
+    rates ? builder.add_rate(index(at), index(at + 1), index(at + 2), value)
           : builder.add_transition(index(at), index(at + 1), index(at + 2), value);
   }
   for (const auto& signal : signals) {
@@ -201,7 +200,8 @@ void bind_models(py::module_& module) {
   py::class_<ProblemOptions>(module, "Options")
       .def(py::init<std::optional<std::string>, std::vector<std::string>, bool,
                     std::optional<std::string>, bool, Assignments, std::optional<std::string>,
-                    std::vector<std::string>, std::optional<std::string>, bool>());
+                    std::vector<std::string>, std::optional<std::string>, bool,
+ std::vector<std::string>>());
   py::class_<api::ModelRequest>(module, "ModelRequest")
       .def(py::init<std::string, ProblemOptions, std::optional<Problem>,
                     std::optional<Environment>>())

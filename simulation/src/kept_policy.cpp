@@ -72,7 +72,8 @@ std::optional<KeptPolicy> kept_policy_in(const Json& document) {
   KeptPolicy kept{.action_count = json_count(field("actions"), "learned.actions"),
                   .theta = json_reals(require_key(document, "the file", "theta"), "theta"),
                   .multipliers = json_reals(field("multipliers"), "learned.multipliers"),
-                  .steps = json_count(field("steps"), "learned.steps")};
+                  .steps = json_count(field("steps"), "learned.steps"),
+ .states = json_names(document, "states"), .actions = json_names(document, "actions")};
   if (std::ranges::any_of(kept.multipliers, [](double price) { return price < 0; }))
     throw InputError("learned.multipliers has a negative entry");
   require_key(field("settings"), "learned.settings", "policy");
@@ -96,6 +97,21 @@ KeptPolicy read_kept_policy(const std::filesystem::path& path) {
     }
     return std::move(*kept);
   });
+}
+
+void require_same_order(const Representation& made, const Model& model) {
+  if (!made.start) return;
+  const KeptPolicy& kept = *made.start;
+  const auto require = [](const std::vector<std::string>& names, const Labels& labels, std::string_view kind) {
+    if (names.empty() && labels.order_is_incidental && labels.count > 1)
+      throw InputError(fmt::format("start_file does not name its {0}, whose order changes with the order of the "
+                                   "model's file; give it the key \"{0}\" as learn --json has it", kind));
+    if (!names.empty() && names != labels.all())
+      throw InputError(fmt::format("start_file was learned with other {}, or with these in another order", kind));
+  };
+  // Only a table has parameters for each state. Other classes see the coordinates.
+  if (made.policy->features() == nullptr) require(kept.states, model.state_labels(), "states");
+  require(kept.actions, model.action_labels(), "actions");
 }
 
 std::shared_ptr<const PolicyClass> starting_at(std::shared_ptr<const PolicyClass> policy_class,

@@ -20,7 +20,7 @@ class CsvSplitter {
       if (!is_at_line_end()) {
         fields.clear();
         do fields.push_back(field());
-        while (accept(delimiter_));
+        while (has_next_field());
         on_row(fields, line_);
       }
       accept('\r');
@@ -39,13 +39,19 @@ class CsvSplitter {
   }
 
   void skip_spaces() {
-    while (rest_.starts_with(' ') && delimiter_ != ' ') rest_.remove_prefix(1);
+    while (rest_.starts_with(' ')) rest_.remove_prefix(1);
+  }
+
+  /// Any run of spaces is one delimiter.
+  bool has_next_field() {
+    skip_spaces();
+    return delimiter_ == ' ' ? !is_at_line_end() : accept(delimiter_);
   }
 
   std::string field() {
     skip_spaces();
     std::string text = accept('"') ? quoted_field() : bare_field();
-    skip_spaces();
+    if (delimiter_ != ' ') skip_spaces();
     if (!is_at_field_end()) reject();
     return text;
   }

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
-#include <fstream>
 #include <iterator>
 #include <memory>
 #include <random>
@@ -16,6 +15,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "unichain/support/errors.hpp"
 #include "unichain/support/text_parts.hpp"
@@ -25,11 +25,12 @@ namespace {
 
 std::string last_system_error() { return std::generic_category().message(errno); }
 
+/// zlib passes on a file that is not compressed as it is.
 class TextFile {
  public:
   explicit TextFile(const std::filesystem::path& path)
-      : path_(path), file_(path, std::ios::binary) {
-    require_readable(file_.is_open());
+      : path_(path), file_(gzopen(path.c_str(), "rbe"), gzclose) {
+    if (!file_) refuse(last_system_error());
     // A pipe has no size, and is held to the limit as it comes.
     if (std::filesystem::is_regular_file(path))
       require_within_limit(std::filesystem::file_size(path));
@@ -41,22 +42,24 @@ class TextFile {
 
  private:
   std::string_view read() {
-    file_.read(buffer_.data(), static_cast<std::streamsize>(buffer_.size()));
-    require_readable(!file_.bad());
-    const std::string_view part(buffer_.data(), file_.gcount());
+    const int count = gzread(file_.get(), buffer_.data(), static_cast<unsigned>(buffer_.size()));
+    int error = Z_OK;
+    gzerror(file_.get(), &error);
+    if (error != Z_OK)
+      refuse(error == Z_ERRNO ? last_system_error() : "it is compressed, and damaged or cut short");
+    const std::string_view part(buffer_.data(), count);
     if (part.find('\0') != std::string_view::npos) {
       throw InputError(
           path_.string() +
-          " is not UTF-8 text; if it is UTF-16, compressed or a workbook, save it again "
+          " is not UTF-8 text; if it is UTF-16, a zip file or a workbook, save it again "
           "as plain UTF-8");
     }
     require_within_limit(size_ += part.size());
     return part;
   }
 
-  void require_readable(bool is_readable) const {
-    if (!is_readable)
-      throw InputError(fmt::format("cannot read {}: {}", path_.string(), last_system_error()));
+  [[noreturn]] void refuse(std::string_view cause) const {
+    throw InputError(fmt::format("cannot read {}: {}", path_.string(), cause));
   }
 
   void require_within_limit(std::uintmax_t size) const {
@@ -68,7 +71,7 @@ class TextFile {
 
   std::filesystem::path path_;
   std::array<char, 1 << 14> buffer_{};
-  std::ifstream file_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
   std::string_view unread_;
   std::uintmax_t size_ = 0;
 };

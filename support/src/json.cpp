@@ -35,6 +35,13 @@ Json read_json_file(const std::filesystem::path& path) {
   return naming_place(path.string(), [&] { return parse_json(text); });
 }
 
+void require_utf8(std::string_view name, std::string_view kind) try {
+  if (std::ranges::any_of(name, [](char byte) { return (byte & 0x80) != 0; })) Json(name).dump();
+} catch (const Json::type_error&) {
+  throw InputError(fmt::format("the {} {:?} is not in UTF-8; save the file as UTF-8", kind,
+                               name.substr(0, 80)));
+}
+
 std::string dump_json(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
@@ -106,6 +113,14 @@ Table json_table(const Json& value, std::string_view place) {
     table.push_back(json_reals(row, fmt::format("{}[{}]", place, table.size())));
   }
   return table;
+}
+
+std::vector<std::string> json_names(const Json& object, const std::string& key) {
+  std::vector<std::string> names;
+  if (!object.contains(key) || object[key].is_null()) return names;
+  for (const Json& name : json_list(object[key], key))
+    names.push_back(name.is_number_integer() ? name.dump() : json_text(name, key));
+  return names;
 }
 
 std::string json_setting(const Json& value, std::string_view place) {

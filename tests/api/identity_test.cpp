@@ -88,13 +88,13 @@ BOOST_AUTO_TEST_CASE(two_revisions_of_a_users_learner_share_a_folder_but_never_a
   BOOST_TEST(cells_shown() == 3U);
 }
 
-BOOST_AUTO_TEST_CASE(reuse_that_cannot_be_vouched_for_gets_a_warning) {
+BOOST_AUTO_TEST_CASE(code_with_no_version_is_run_again) {
   add_own_learner();
   Environment unnamed = environment_of(api::open_problem({"ring"}).problem.value());
   unnamed.content_hash.clear();
   const api::Sweep sweep{{{.environment = unnamed}}, {{"own"}}, {200}, {0}};
   BOOST_TEST(resume(sweep).results.warnings.empty());
-  expect_contains(join(resume(sweep).results.warnings), {"no revision", "no content_hash"});
+  BOOST_TEST(resume(sweep).computed == 1U);
 }
 
 BOOST_AUTO_TEST_CASE(a_changed_default_sets_aside_the_horizons_that_are_not_run_again) {

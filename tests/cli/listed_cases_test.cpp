@@ -38,7 +38,8 @@ void run_listed_cases(const std::filesystem::path& folder) {
       BOOST_TEST(result.status == listed.value("exit", 0), result.err);
     }
     expect_contains(result.err, {listed.value("says", "")});
-    BOOST_TEST(result.err.find("--normalize") == std::string::npos);
+    if (listed.value("says", "") != "--normalize")
+      BOOST_TEST(result.err.find(listed.value("never_says", "--normalize")) == std::string::npos);
     if (result.status == 0) expect_answers(listed, found);
   }
 }
@@ -52,6 +53,9 @@ BOOST_AUTO_TEST_CASE(the_language_rates_and_ratios) {
 }
 BOOST_AUTO_TEST_CASE(ratios_bounded_at_the_edge_of_reach) {
   run_listed_cases(source_path("tests/data/optimum"));
+}
+BOOST_AUTO_TEST_CASE(input_has_one_reading_or_is_refused) {
+  run_listed_cases(source_path("tests/data/readers"));
 }
 BOOST_AUTO_TEST_CASE(files_as_people_hold_them) {
   run_listed_cases(source_path("tests/data/files"));

@@ -81,16 +81,44 @@ BOOST_AUTO_TEST_CASE(each_definition_agrees_with_its_function_in_doubles) {
 BOOST_AUTO_TEST_CASE(a_rounded_value_is_never_taken_for_a_fraction) {
   for (const std::string text :
        {"sqrt(two)", "sqrt(q / 2)", "exp(10 * q)", "sqrt(1e40 + q)", "two^60.5", "ln(q)",
-        "log(2^60 + q, 2)", "1 / exp(1000 * q)", "(1 + 1e-30)^1000", "(q + 1e-30 == 4 ? 1 : 0)",
-        "floor(q - 1e-30)", "(sqrt(two) < q ? 1 : 0)"}) {
+        "log(2^60 + q, 2)", "(1 + 1e-30)^1000"}) {
     BOOST_TEST_INFO_SCOPE(text);
     for (const Problem& problem : {with_reward(text), with_reward("0", text)})
       expect_error([&] { exact_reward(problem); }, {"no exact answer"});
   }
   BOOST_TEST(with_reward("sqrt(two)").objective.values.at(0) == std::sqrt(2.0));
   BOOST_TEST(exact_reward(with_reward("q > 0 ? 1/3 : sqrt(two)")) == "1/3");
-  BOOST_TEST(exact_reward(with_reward("min(1 / (q - 4), 1/3)")) == "1/3");
   BOOST_TEST(exact_reward(with_reward("1 - 0.9 - 0.1")) == "0");
+}
+
+BOOST_AUTO_TEST_CASE(a_jump_is_decided_as_in_fractions) {
+  for (const auto& [text, value] : {std::pair{"(q + 1e-30 == 4 ? 1 : 0)", 0},
+                                    {"floor(q - 1e-30)", 3},
+                                    {"(sqrt(two) < q ? 1 : 0)", 1},
+                                    {"floor(sqrt(q + 1))", 2},
+                                    {"ceil((q - 1) * 0.1 * 10)", 3},
+                                    {"floor(log(1000 * q / 4, 10))", 3},
+                                    {"mod((q - 1) * 0.1, 0.3)", 0},
+                                    {"mod(q^40 + 1, 2)", 1},
+                                    {"(q != 4 => 1 / (q - 4) > 0) ? 1 : 0", 1},
+                                    {"two = 2 ? 5 : 1 / (two - 2)", 5}}) {
+    BOOST_TEST_INFO_SCOPE(text);
+    for (const Problem& problem : {with_reward(text), with_reward("0", text)}) {
+      BOOST_TEST(problem.objective.values.at(0) == value);
+      BOOST_TEST(exact_reward(problem) == std::to_string(value));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_value_that_is_undefined_or_undecided_is_an_error) {
+  for (const auto& fault : {std::pair{"min(1 / (q - 4), 1/3)", "1 / 0 is undefined"},
+                            {"min(sqrt(-q), 1)", "sqrt(-4) is undefined"},
+                            {"1 / exp(1000 * q)", "too large"},
+                            {"1 / (0.1 * q + 0.2 - 0.6)", "is undefined"},
+                            {"floor(sqrt(two) * sqrt(q / 2))", "cannot be decided"}}) {
+    expect_error([&] { with_reward(fault.first); }, {"line 2", "q=4", fault.second});
+    expect_error([&] { with_reward("0", fault.first); }, {"q=4", fault.second});
+  }
 }
 
 BOOST_AUTO_TEST_CASE(only_a_file_keeps_truths_apart_from_numbers) {
@@ -111,9 +139,12 @@ BOOST_AUTO_TEST_CASE(the_middle_of_a_chain_is_compiled_once) {
   BOOST_TEST(evaluate_formula(text, {}) == 1);
 }
 
-BOOST_AUTO_TEST_CASE(a_power_binds_as_its_dialect_says) {
+BOOST_AUTO_TEST_CASE(brackets_are_needed_where_tools_disagree) {
   BOOST_TEST(evaluate_formula("-2^2 + 2^3^2", {}) == 508);
-  BOOST_TEST(with_reward("-2^2 + 2^3^2 + func(min, 0, 1)").objective.values.at(0) == 68);
+  BOOST_TEST(with_reward("(-2)^2 + (2^3)^2 - 2^-1 + func(min, 0, 1)").objective.values.at(0) == 67.5);
+  for (const std::string text : {"-2^2", "2^3^2", "2^-q^2", "(true => false => true) ? 1 : 0"})
+    expect_error([&] { with_reward(text); }, {"in two ways"});
+  expect_error([] { with_reward("0", "q = 4 = 1"); }, {"in two ways"});
 }
 
 BOOST_AUTO_TEST_CASE(a_wrong_expression_names_its_column_and_cause) {
@@ -127,7 +158,6 @@ BOOST_AUTO_TEST_CASE(a_wrong_expression_names_its_column_and_cause) {
     expect_error([&] { evaluate_formula(fault.first, {{"q", 4}}); }, {fault.second});
     expect_error([&] { with_reward("0", fault.first); }, {fault.second});
   }
-  expect_error([] { with_reward("min(sqrt(-q), 1)"); }, {"nan"});
   for (const std::string_view opener : {"(", "-", "!", "abs(", "true => ", "true ? 1 : "}) {
     std::string text;
     for (int i = 0; i < 400; ++i) text += opener;

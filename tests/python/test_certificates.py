@@ -169,3 +169,16 @@ def test_a_tiny_or_a_huge_optimum_keeps_its_digits(per):
     low, high = uc.solve(ladder(states, climb, per)).optimum_interval
     assert low <= right <= high <= low * (1 + 1e-9)
     assert f"{float(right):.6e}"[:6] in unichain("solve", "ladder.json").stdout
+
+
+def test_a_bound_on_a_rare_loss_is_proved_though_the_policies_near_it_have_two_wells():
+    states, speeds = 1000, (0.25, 0.35, 0.6)
+    model = {"format": "cmdp/1", "states": states, "actions": 3, "sense": "minimize",
+             "transitions": [[s, a, *move] for s in range(states) for a, speed in enumerate(speeds)
+                             for move in [(min(s + 1, states - 1), 0.3), (max(s - 1, 0), speed),
+                                          (s, 0.7 - speed)]],
+             "reward": [[0, 1, 4]] * states,
+             "constraints": [{"name": "full", "at_most": 1e-9,
+                              "values": [[int(s == states - 1)] * 3 for s in range(states)]}]}
+    Path("queue.json").write_text(json.dumps(model))
+    assert not uc.solve("queue.json").constraints[0].possible_miss

@@ -19,7 +19,7 @@ REWARD = [[0, 0], [1, 0]]
 
 def pump(transitions=P, bound=0.2):
     return uc.Model(transitions, REWARD, [uc.Constraint("power", [[0, 1], [0, 0]], at_most=bound)],
-                    layout="sas")
+                    layout=None if isinstance(transitions, list) else "sas")
 
 
 def test_exact_answers_are_fractions_and_minus_infinity_forbids_an_action():
@@ -67,7 +67,8 @@ def test_random_models_agree_with_scipy(seed):
     flow = np.repeat(np.eye(states), actions, axis=1) - kernel.reshape(-1, states).T
     peer = scipy.optimize.linprog(reward.ravel(), [cost.ravel()], [bound],
                                   [*flow, np.ones(reward.size)], [0] * states + [1])
-    model = uc.Model(kernel, reward, [uc.Constraint("cost", cost, at_most=bound)], minimize=True)
+    model = uc.Model(kernel, reward, [uc.Constraint("cost", cost, at_most=bound)], minimize=True,
+                     layout="sas")
     assert uc.solve(model).optimal_reward == pytest.approx(peer.fun, abs=1e-7)
 
 

@@ -60,7 +60,8 @@ class AverageBound {
 
   Rational of(const std::vector<Summand>& summands, const Potential<V>& potential) const {
     const std::size_t count = region_.states.size();
-    require_of_witness(potential.gain.size() == count && potential.bias.size() == count,
+    require_of_witness(potential.gain.size() == count && potential.bias.size() == count &&
+ (potential.correction.empty() || potential.correction.size() == count),
                        "a list has the wrong length");
     std::vector<N> weights;
     for (const Summand& summand : summands)
@@ -82,6 +83,8 @@ class AverageBound {
         if (falls) return;
         const N excess = mean_over(choices, [&](std::size_t choice) {
                            N sum = change(choice, place, potential.bias, [](std::size_t) {});
+                           if (!potential.correction.empty())
+                             sum += change(choice, place, potential.correction, [](std::size_t) {});
                            for (std::size_t i = 0; i < summands.size(); ++i)
                              sum += weights[i] * value_of(summands[i], choice);
                            return sum;

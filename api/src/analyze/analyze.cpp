@@ -152,6 +152,7 @@ AnalyzeResult analyze(const AnalyzeRequest& request, const Registries& registrie
   const Settings settings = resolve_settings("analyze", specs, request.settings);
   const Space space = space_of(problem);
   const Representation representation = registries.representations.make(space, settings);
+  require_same_order(representation, *problem.model);
   const std::optional<GivenPolicy> given = given_policy(request, result.problem, budget, control);
   const Evaluation evaluation(
       choose_policy(request, problem, representation, *space.listed, given),

@@ -202,7 +202,7 @@ Record document_of(const LearnResult& result) {
                            {"settings", setting_fields(cell), "Settings"},
                            {"summary", cell.runs.empty() ? Datum() : summary_fields(cell)},
                            {"advice", advice},
-                           {"runs", Datum::deferred(runs)}} +
+                           {"runs", Datum::deferred(runs)}} + policy_names(cell.model) +
                     common_fields(result.results);
   for (const std::string& sentence : advice) document.push_back(unnamed(sentence));
   return document;

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <random>
 #include <set>
 #include <string>
 #include <string_view>
@@ -65,8 +66,17 @@ void validate_lists(const Sweep& sweep, const Registries& registries) {
     throw InputError(fmt::format("{:.0f} runs are over the limit of {}", runs, kMaxRuns));
 }
 
-std::vector<SweptModel> solve_models(const Sweep& sweep, const Registries& registries,
-                                     const Control& control) {
+/// Code with no version may have changed, so it gets one that no stored run has.
+void require_version(std::string& version, const std::string& lack, const GridOptions& options) {
+  if (!version.empty() || !options.folder) return;
+  if (options.shard_count > 1 || options.distributor)
+    throw InputError(lack + ", so the processes could not share its runs");
+  std::random_device random;
+  version = fmt::format("unnamed {:x}{:x}{:x}", random(), random(), random());
+}
+
+std::vector<SweptModel> solve_models(const Sweep& sweep, const GridOptions& options,
+                                     const Registries& registries, const Control& control) {
   std::vector<OpenedModel> opened;
   std::map<std::string, std::size_t> uses;
   for (const ModelRequest& request : sweep.models) {
@@ -85,6 +95,8 @@ std::vector<SweptModel> solve_models(const Sweep& sweep, const Registries& regis
 
   std::vector<SweptModel> models;
   for (OpenedModel& model : opened) {
+    if (model.simulator)
+      require_version(model.simulator->content_hash, model.label + " has no content_hash", options);
     try {
       const auto benchmark = make_benchmark(
           model.simulator ? *model.simulator : environment_of(*model.problem), control);
@@ -101,7 +113,7 @@ std::vector<SweptModel> solve_models(const Sweep& sweep, const Registries& regis
 }
 
 PlannedCell plan_learner(const SweptModel& model, const LearnerRequest& learner,
-                         std::uint64_t steps, const std::vector<std::uint64_t>& seeds,
+                         const std::string& revision, std::uint64_t steps, const std::vector<std::uint64_t>& seeds,
                          const Registries& registries) {
   std::string seed_flags = fmt::format(" --seeds {}", seeds.size());
   if (seeds.front() != 0) seed_flags += fmt::format(" --seed {}", seeds.front());
@@ -109,27 +121,34 @@ PlannedCell plan_learner(const SweptModel& model, const LearnerRequest& learner,
     return make_cell(model.benchmark, registries.learners.at(learner.name), steps, learner.settings,
                      registries.representations);
   });
+  cell.type.revision = revision;
   return plan_cell(
       std::move(cell), model.record, label_of(learner, registries), learner.settings, seeds,
       fmt::format("unichain learn {} --learner {}{} --steps {}{}", model.arguments,
                   shell_word(learner.name), set_flags(learner.settings), steps, seed_flags));
 }
 
-std::vector<PlannedCell> plan_sweep(const Sweep& sweep, const Registries& registries,
+std::vector<PlannedCell> plan_sweep(const Sweep& sweep, const GridOptions& options, const Registries& registries,
                                     const Control& control) {
   validate_lists(sweep, registries);
   const Registry<LearnerType> builtin = builtin_learners();
+  std::map<std::string, std::string> revisions;
+  for (const LearnerRequest& learner : sweep.learners) {
+    require_version(revisions[learner.name] = registries.learners.at(learner.name).value.revision,
+                    learner.name + " has no revision", options);
+  }
   std::vector<PlannedCell> plan;
-  for (const SweptModel& solved : solve_models(sweep, registries, control)) {
+  for (const SweptModel& solved : solve_models(sweep, options, registries, control)) {
     // Each cell's record_at keeps it.
     const auto model = std::make_shared<const SweptModel>(solved);
     for (const LearnerRequest& learner : sweep.learners) {
+      const std::string& revision = revisions.at(learner.name);
       for (const std::uint64_t steps : sweep.steps) {
         control.throw_if_stopped();
         PlannedCell& planned =
-            plan.emplace_back(plan_learner(*model, learner, steps, sweep.seeds, registries));
-        planned.record_at = [model, &learner, &sweep, &registries](std::uint64_t other) {
-          return plan_learner(*model, learner, other, sweep.seeds, registries).record;
+            plan.emplace_back(plan_learner(*model, learner, revision, steps, sweep.seeds, registries));
+        planned.record_at = [model, revision, &learner, &sweep, &registries](std::uint64_t other) {
+          return plan_learner(*model, learner, revision, other, sweep.seeds, registries).record;
         };
         // A user may be comparing two revisions of their own learner, under two labels.
         planned.retires_other_revisions = builtin.find(learner.name) != nullptr;
@@ -178,7 +197,7 @@ SweepResult sweep(const SweepRequest& request, const Registries& registries,
                                  options.shard_count));
   }
   require_thread_limit(options.threads);
-  const std::vector<PlannedCell> plan = plan_sweep(request.sweep, registries, control);
+  const std::vector<PlannedCell> plan = plan_sweep(request.sweep, options, registries, control);
   const std::vector<std::string> warnings = setting_warnings(plan);
   for (const std::string& warning : warnings) control.warn(warning);
   if (request.dry_run) return {.estimate = estimate_grid(plan, options, control)};

@@ -63,9 +63,10 @@ ProblemOptions problem_options_of(const JsonNode& entry) {
   if (const auto initial = entry.find("initial")) options.initial = initial->setting();
   if (const auto per = entry.find("per")) options.per = per->text();
   if (const auto discount = entry.find("discount")) options.discount = discount->setting();
-  if (const auto names = entry.find("per_event")) {
-    for (const JsonNode& name : names->items(kMostEntries))
-      options.per_event.push_back(name.text());
+  for (const auto& [key, list] :
+       {std::pair("per_event", &options.per_event), std::pair("per_time", &options.per_time)}) {
+    if (!entry.find(key)) continue;
+    for (const JsonNode& name : entry.at(key).items(kMostEntries)) list->push_back(name.text());
   }
   if (const auto bounds = entry.find("constraints")) {
     for (const Json& bound : json_list(bounds->json, bounds->place))
@@ -85,7 +86,7 @@ void add_models(const JsonNode& entry, const std::filesystem::path& folder,
   if (!entry.json.is_string())
     entry.allow_keys(
         "model set label reward constraints minimize initial normalize const per per_event "
-        "discount rates");
+        "per_time discount rates");
   const std::string model = (entry.json.is_string() ? entry : entry.at("model")).text();
   const std::string name = model.substr(0, model.find(':'));
   const bool is_file = registries.models.find(name) == nullptr &&

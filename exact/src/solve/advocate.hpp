@@ -148,6 +148,12 @@ class Advocate {
     return found ? lottery_of(found->variables) : Lottery();
   }
 
+  /// The mixture of the columns with the largest least margin.
+  Lottery safest() const {
+    const std::optional<MasterSolution> found = solve_master({columns_.master().columns});
+    return found ? lottery_of(found->variables) : Lottery();
+  }
+
   /// Mixes in as little of `safer` as makes up every shortfall. It is false when none does.
   bool mix_in(const Lottery& safer, const std::vector<Rational>& least, std::vector<Part<V>>& parts) {
     if (safer.empty()) return false;
@@ -175,9 +181,14 @@ class Advocate {
     if (kIsExact<S> || std::all_of(least.data() + 1, least.data() + numbers_.signals.size(), is_met) ||
         mix_in(safer_, least, parts))
       return;
+    bool has_room = false;
     for (const double spare : kSpareShortfalls) {
-      if (mix_in(safer_by(spare, least), least, parts)) return;
+      const Lottery safer = safer_by(spare, least);
+      if (mix_in(safer, least, parts)) return;
+      has_room = has_room || !safer.empty();
     }
+    // The best of those may need a policy with two wells, whose margins no bias in doubles proves.
+    if (has_room) mix_in(safest(), least, parts);
   }
 
   Verified closed(Verified proof) {

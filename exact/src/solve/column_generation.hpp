@@ -86,7 +86,7 @@ class ColumnGeneration {
     std::iota(dual.region.states.begin(), dual.region.states.end(), 0);
     dual.potential.gain.resize(ranks_.size());
     for (std::size_t g = 1; g <= numbers_.problem.constraints.size(); ++g)
-      dual.multipliers.push_back(priced.weights[g] / numbers_.unit_size(g));
+      dual.multipliers.push_back(convert<Rational>(convert<S>(priced.weights[g])) / numbers_.unit_size(g));
     return dual;
   }
 

@@ -84,6 +84,9 @@ class PolicyWitness {
   struct ClassBounds {
     std::vector<S> bias;
     std::vector<S> tops;
+    /// Whether rounding has left them well above the gains.
+    bool is_loose = false;
+    std::vector<S> correction = {};
   };
 
   static std::uint32_t position_in(const std::vector<std::uint32_t>& sorted, std::uint32_t entry) {
@@ -215,7 +218,20 @@ class PolicyWitness {
       cushioned[i] += S(2 * checker_roundings(chain.graph[i].size()) * kRoundoff<S>) * size;
     }
     lower(best, classes_.poisson(cushioned).bias, values, sizes);
+    best.is_loose = under_law(best.tops) - under_law(solution.gains) > allowed;
     return best;
+  }
+
+  /// Between two wells the bias rises so far that its last digit, in the higher one, is too coarse.
+  /// What it leaves of the values has the same gain, and a bias of its own.
+  ClassBounds refined_bounds(const std::vector<S>& values, const std::vector<S>& sizes) {
+    ClassBounds first = class_bounds(values, sizes);
+    if (!first.is_loose) return first;
+    std::vector<S> rest = values;
+    for (std::size_t i = 0; i < rest.size(); ++i)
+      rest[i] += change_above(classes_.chain(), i, first.bias, sizes[i]);
+    ClassBounds second = class_bounds(rest, sizes);
+    return {std::move(first.bias), std::move(second.tops), second.is_loose, std::move(second.bias)};
   }
 
   /// The mean of the top at which the chain stops, with a bonus for each step that keeps it above
@@ -249,7 +265,7 @@ class PolicyWitness {
 
   /// For an upper bound on the signal times the factor.
   Potential<Held<S>> potential_of(const std::vector<S>& signal, const S& factor) {
-    const ClassBounds bounds = class_bounds(
+    const ClassBounds bounds = refined_bounds(
         means_of([&](std::size_t choice) -> S { return factor * signal[choice]; }),
         means_of([&](std::size_t choice) -> S { return magnitude(S(factor * signal[choice])); }));
     const std::size_t count = region_.states.size();
@@ -257,6 +273,9 @@ class PolicyWitness {
     if (classes_.classes().count > 1) potential.gain = convert_all<Held<S>>(gains_above(bounds.tops));
     for (std::size_t i = 0; i < recurrent_.size(); ++i)
       potential.bias[recurrent_[i]] = convert<Held<S>>(bounds.bias[i]);
+    if (!bounds.correction.empty()) potential.correction.resize(count);
+    for (std::size_t i = 0; i < bounds.correction.size(); ++i)
+      potential.correction[recurrent_[i]] = convert<Held<S>>(bounds.correction[i]);
     return potential;
   }
 

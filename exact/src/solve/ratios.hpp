@@ -41,6 +41,7 @@ class RatioSearch {
     for (const double share : kProbeShares) {
       BoundedMixture probe;
       do {
+        job_.control.throw_if_stopped();
         const Rational ratio = value_of(best);
         columns_.set_level(ratio + sign * to_rational(kIsExact<S> ? 0 : share) * abs(ratio));
         probe.master = columns_.mix(floors_.least, {});

@@ -64,7 +64,18 @@ class Solver {
     if (!job_.is_tiny() && !settles_edge() && (job_.is_small() || !answer_))
       attempt("in 160 digits", by_elimination<Precise>);
     if (job_.is_tiny() || !answer_ || settles_edge())
-      attempt("in rationals", by_elimination<Rational>);
+      attempt("in rationals", in_rationals);
+  }
+
+  /// Only the budget excuses an answer that may miss a bound. Rationals have no rounding, so their
+  /// failure shows a fault in the search.
+  static Outcome in_rationals(Solver& own) try {
+    return by_elimination<Rational>(own);
+  } catch (const CostError&) {
+    throw;
+  } catch (const NumericalError&) {
+    if (own.answer_ && !own.answer_->proof->meets_bounds()) own.answer_.reset();
+    throw;
   }
 
   bool settles_edge() const {

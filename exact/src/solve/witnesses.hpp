@@ -9,7 +9,9 @@ namespace unichain {
 
 template <class V>
 Potential<Rational> in_fractions(const Potential<V>& potential) {
-  return {convert_all<Rational>(potential.gain), convert_all<Rational>(potential.bias)};
+  std::vector<Rational> bias = convert_all<Rational>(potential.bias);
+  for (std::size_t i = 0; i < potential.correction.size(); ++i) bias[i] += potential.correction[i];
+  return {convert_all<Rational>(potential.gain), std::move(bias)};
 }
 
 template <class V>

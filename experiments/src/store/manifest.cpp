@@ -55,18 +55,6 @@ std::vector<CellResults> cells_in(const Manifest& manifest, std::span<const Plan
   return cells;
 }
 
-/// What a cell's id cannot tell, and so the user must, when its stored runs are reused.
-void add_doubts(const CellResults& cell, std::set<std::string>& warnings) {
-  constexpr std::string_view kDoubt =
-      "{} has no {}, so its stored runs are reused even if its code has changed; give it one";
-  if (cell.revision.empty())
-    warnings.insert(fmt::format(kDoubt, "the learner " + in_quotes(cell.learner), "revision"));
-  if (cell.model.content_hash.empty()) {
-    warnings.insert(
-        fmt::format(kDoubt, "the environment " + in_quotes(cell.model.label), "content_hash"));
-  }
-}
-
 Results load_folder(const std::filesystem::path& folder, bool tolerate_damage) {
   if (!std::filesystem::exists(folder / "manifest.json")) {
     throw InputError(folder.string() +
@@ -138,7 +126,6 @@ Registration register_cells(const std::filesystem::path& folder,
   }
   for (const CellResults& cell : cells) {
     const auto [place, added] = places.try_emplace(cell.id, manifest.entries.size());
-    if (!added) add_doubts(cell, warnings);
     if (added) manifest.entries.emplace_back();
     ManifestEntry& entry = manifest.entries[place->second];
     std::set<std::uint64_t> seeds(entry.cell.seeds.begin(), entry.cell.seeds.end());

@@ -29,13 +29,6 @@ std::vector<std::string> axis_names(const Model& model) {
   return names;
 }
 
-std::vector<std::string> texts_of(const JsonNode& list) {
-  std::vector<std::string> texts;
-  for (const Json& item : json_list(list.json, list.place))
-    texts.push_back(json_text(item, list.place));
-  return texts;
-}
-
 bool is_law(const std::vector<double>& chances) {
   return !chances.empty() && std::ranges::min(chances) >= 0 &&
          std::abs(std::accumulate(chances.begin(), chances.end(), 0.0) - 1) < 1e-6;
@@ -45,10 +38,10 @@ bool is_law(const std::vector<double>& chances) {
 
 PolicyPicture picture_of(const Model& model, const Policy& policy, std::vector<double> occupancy) {
   PolicyPicture picture{.policy = to_table(model, policy),
+                        .actions = model.action_labels().all(),
                         .axes = axis_names(model),
-                        .occupancy = std::move(occupancy)};
-  for (std::size_t action = 0; action < model.action_count(); ++action)
-    picture.actions.push_back(model.action_labels()[action]);
+                        .occupancy = std::move(occupancy),
+                        .states = model.state_labels().all()};
   for (std::size_t state = 0; state < model.state_count(); ++state) {
     const std::span<const double> point = model.coordinates(state);
     picture.coordinates.push_back(point.empty() ? std::vector{static_cast<double>(state)}
@@ -60,6 +53,7 @@ PolicyPicture picture_of(const Model& model, const Policy& policy, std::vector<d
 std::string policy_picture_text(const PolicyPicture& picture) {
   return to_json(Record{{"format", "policy/1"},
                         {"policy", picture.policy},
+                        {"states", picture.states},
                         {"actions", picture.actions},
                         {"axes", picture.axes},
                         {"coordinates", picture.coordinates},
@@ -72,7 +66,7 @@ PolicyPicture read_policy_picture(const std::filesystem::path& path) {
   return naming_place(path.string(), [&] {
     const JsonNode file{document};
     PolicyPicture picture{json_table(file.at("policy").json, "policy"),
-                          texts_of(file.at("actions")), texts_of(file.at("axes")),
+                          json_names(document, "actions"), json_names(document, "axes"),
                           json_table(file.at("coordinates").json, "coordinates"),
                           json_reals(file.at("occupancy").json, "occupancy")};
     const std::size_t states = picture.policy.size();

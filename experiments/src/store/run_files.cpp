@@ -15,7 +15,7 @@
 namespace unichain {
 
 RunFiles::RunFiles(const std::filesystem::path& folder, const CellResults& cell, std::uint64_t seed)
-    : folder_(folder), seed_(seed), stem_(fmt::format("{}-{}", cell.id, seed)) {}
+    : folder_(folder), model_(cell.model), seed_(seed), stem_(fmt::format("{}-{}", cell.id, seed)) {}
 
 std::string RunFiles::policy_name(std::string_view kind) const {
   return fmt::format("policies/{}-{}.json", stem_, kind);
@@ -26,6 +26,7 @@ void RunFiles::store(const RunResult& run) const {
                                 const std::optional<KeptPolicy>& learned) {
     if (policy.empty() && !learned) return;
     Record document{{"format", "policy/1"}, {"policy", policy.empty() ? Datum() : policy}};
+    document += policy_names(model_);
     if (learned) document += kept_policy_fields(learned);
     make_folder(folder_ / "policies");
     write_text_file(folder_ / policy_name(kind), to_json(document) + '\n');

@@ -47,6 +47,7 @@ class RunFiles {
   std::filesystem::path run_path() const { return folder_ / "runs" / (stem_ + ".json"); }
 
   std::filesystem::path folder_;
+  const ModelRecord& model_;
   std::uint64_t seed_;
   std::string stem_;
 };

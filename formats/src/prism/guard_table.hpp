@@ -8,39 +8,43 @@
 
 namespace unichain::prism {
 
-/// The guards of all commands, numbered by group and then by module. Their terms on one variable
-/// are compiled into a bit for each command and value, so that a state meets all guards at once.
+/// A list of guards, in a search tree on the ranges that they leave to the variables. A state then
+/// meets only the guards near it, so a file with a command for each state builds in linear time.
 class GuardTable {
  public:
-  explicit GuardTable(const Program& program);
+  GuardTable(const Program& program, std::span<const Handle> guards);
 
-  std::size_t size() const { return other_terms_.size(); }
-  /// Moves to a state, to whose values it refers.
-  void enter(std::span<const double> values);
-  /// The first command from `first` on whose guard holds there, or else `last`.
-  std::size_t next_enabled(std::size_t first, std::size_t last) const;
+  /// The places of the guards whose ranges hold a state, in ascending order.
+  std::span<const std::uint32_t> candidates(const double* values);
+  /// Whether the other terms of a candidate hold too.
+  bool holds(std::size_t candidate, const double* values) const {
+    for (const Handle term : guards_[candidate].other_terms) {
+      if (expressions_.value(term, {values}) == 0) return false;
+    }
+    return true;
+  }
 
  private:
-  using Bits = std::vector<std::uint64_t>;
-  struct Term {
-    std::size_t command = 0;
-    Handle condition = 0;
+  struct Guard {
+    std::vector<SlotRange> ranges;
+    std::vector<Handle> other_terms;
   };
-  struct Column {
-    std::vector<Term> terms;
-    /// The commands that each value allows. It is empty until the value is met.
-    std::vector<Bits> by_value;
+  /// A fork has the guards that need its variable below the cut, those that need it at or above the
+  /// cut, and the rest. Only a leaf lists guards.
+  struct Node {
+    std::size_t variable = 0;
+    double cut = 0;
+    std::vector<Node> branches;
+    std::vector<std::uint32_t> guards;
   };
 
-  const Bits& allowed_by(std::size_t variable);
+  Node tree_of(std::vector<std::uint32_t> guards) const;
+  void collect(const Node& node, const double* values);
 
-  const Program& program_;
-  /// By variable.
-  std::vector<Column> columns_;
-  /// By command.
-  std::vector<std::vector<Handle>> other_terms_;
-  std::span<const double> values_;
-  Bits allowed_;
+  const ExactExpressions& expressions_;
+  std::vector<Guard> guards_;
+  Node root_;
+  std::vector<std::uint32_t> found_;
 };
 
 }  // namespace unichain::prism

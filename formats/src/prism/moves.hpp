@@ -30,32 +30,35 @@ class Moves {
     Weight weight;
   };
 
-  /// It adds the states that it reaches. It throws InputError past `most_branches` in one state.
-  Moves(const Program& program, StateSet& states, bool normalize, std::size_t most_branches)
+  /// It adds the states that these groups reach. It throws InputError past `most_branches` in one
+  /// state.
+  Moves(const Program& program, std::span<const CommandGroup> groups, StateSet& states,
+        bool normalize, std::size_t most_branches)
       : program_(program),
+        groups_(groups),
         states_(states),
         normalize_(normalize),
         most_branches_(most_branches),
-        guards_(program),
-        values_(program.variables.size()) {
-    for (std::size_t group = 0; group < program.groups.size(); ++group) {
-      first_commands_.push_back(group_of_.size());
-      for (const std::vector<Command>& commands : program.groups[group].by_module)
-        group_of_.insert(group_of_.end(), commands.size(), group);
-    }
-    first_commands_.push_back(group_of_.size());
-  }
+        guards_(program, list_commands()),
+        values_(program.variables.size()) {}
 
   const std::vector<Move>& moves() const { return moves_; }
   const std::vector<Branch>& branches() const { return branches_; }
-  bool holds(Handle guard) const {
-    return program_.expressions->evaluate(guard, values_.data()) != 0;
-  }
+  const double* values() const { return values_.data(); }
   Weight value_of(Handle handle) const {
-    if constexpr (std::is_same_v<Weight, Number>) {
-      return program_.expressions->evaluate(handle, fractions_.data());
-    } else {
-      return program_.expressions->evaluate(handle, values_.data());
+    Weight weight = program_.expressions->value(handle, {values()});
+    if constexpr (std::is_same_v<Weight, Number>)
+      weight.fraction = number_of(program_.expressions->fraction(handle, {values()})).fraction;
+    return weight;
+  }
+
+  /// Runs `compute`, and gives its errors the state and a place in the file.
+  template <class Compute>
+  auto at(std::size_t offset, const Compute& compute) const {
+    try {
+      return compute();
+    } catch (const InputError& error) {
+      fail(offset, error.what());
     }
   }
 
@@ -63,18 +66,15 @@ class Moves {
   void find(std::size_t state) {
     states_.unpack(state, values_);
     next_.assign(states_.packed(state).begin(), states_.packed(state).end());
-    if constexpr (std::is_same_v<Weight, Number>) {
-      fractions_.clear();
-      for (const double value : values_) fractions_.push_back(whole_number(value));
-    }
     moves_.clear();
     branches_.clear();
-    guards_.enter(values_);
-    for (std::size_t command = guards_.next_enabled(0, guards_.size()); command < guards_.size();
-         command = guards_.next_enabled(first_commands_[group_ + 1], guards_.size())) {
-      group_ = group_of_[command];
+    for (std::span rest = guards_.candidates(values()); !rest.empty();) {
+      group_ = listed_[rest[0]].group;
       repeat_ = 0;
-      if (enable(program_.groups[group_], command)) choose_command(0);
+      std::size_t count = 1;
+      while (count < rest.size() && listed_[rest[count]].group == group_) ++count;
+      if (enable(rest.first(count))) choose_command(0);
+      rest = rest.subspan(count);
     }
   }
 
@@ -85,31 +85,48 @@ class Moves {
     std::size_t weights = 0;
   };
 
-  /// A chance that should be 0 may be this far below it.
-  static constexpr double kRounding = 1e-14;
+  struct Listed {
+    const Command* command = nullptr;
+    std::size_t group = 0;
+    /// Among those of its group.
+    std::size_t module = 0;
+  };
+
+  std::vector<Handle> list_commands() {
+    std::vector<Handle> guards;
+    for (std::size_t group = 0; group < groups_.size(); ++group) {
+      for (std::size_t module = 0; module < groups_[group].by_module.size(); ++module) {
+        for (const std::size_t command : groups_[group].by_module[module]) {
+          listed_.push_back({&program_.commands[command], group, module});
+          guards.push_back(program_.commands[command].guard);
+        }
+      }
+    }
+    return guards;
+  }
 
   static double plain(double weight) { return weight; }
   static double plain(const Number& weight) { return weight.value; }
 
-  [[noreturn]] void fail(const Command& command, const std::string& cause) const {
-    throw LanguageError(command.offset,
+  [[noreturn]] void fail(std::size_t offset, const std::string& cause) const {
+    throw LanguageError(offset,
                         fmt::format("in the state {}, {}", state_name(program_, values_), cause));
   }
 
-  /// A label is blocked unless every module that has it can take it. `command` is the first of
-  /// the group whose guard holds.
-  bool enable(const CommandGroup& group, std::size_t command) {
-    modules_ = group.by_module.size();
+  /// A label is blocked unless every module that has it can take it.
+  bool enable(std::span<const std::uint32_t> candidates) {
+    modules_ = groups_[group_].by_module.size();
+    if (candidates.size() < modules_) return false;
     if (enabled_.size() < modules_) enabled_.resize(modules_), chosen_.resize(modules_);
-    std::size_t first = first_commands_[group_];
+    auto candidate = candidates.begin();
     for (std::size_t module = 0; module < modules_; ++module) {
-      const std::size_t last = first + group.by_module[module].size();
       enabled_[module].clear();
-      if (module > 0) command = guards_.next_enabled(first, last);
-      for (; command < last; command = guards_.next_enabled(command + 1, last))
-        enabled_[module].push_back({&group.by_module[module][command - first]});
+      for (; candidate != candidates.end() && listed_[*candidate].module == module; ++candidate) {
+        const Command* command = listed_[*candidate].command;
+        if (at(command->offset, [&] { return guards_.holds(*candidate, values()); }))
+          enabled_[module].push_back({command});
+      }
       if (enabled_[module].empty()) return false;
-      first = last;
     }
     weights_.clear();
     for (std::size_t module = 0; module < modules_; ++module) {
@@ -122,17 +139,16 @@ class Moves {
     one.weights = weights_.size();
     Weight total = 0;
     for (const Update& update : one.command->updates) {
-      const Weight weight = value_of(update.weight);
-      if (!(plain(weight) >= (program_.has_rates ? 0 : -kRounding)) ||
-          plain(weight) > kMaxSignalValue)
-        fail(*one.command,
+      const Weight weight = at(one.command->offset, [&] { return value_of(update.weight); });
+      if (plain(weight) < 0 || plain(weight) > kMaxSignalValue)
+        fail(one.command->offset,
              fmt::format("a {} is {}", program_.has_rates ? "rate" : "probability", plain(weight)));
       weights_.push_back(weight);
       total = total + weight;
     }
     if (program_.has_rates) return;
     if (plain(total) <= 0 || (!normalize_ && std::abs(plain(total) - 1) > kRowSumTolerance))
-      fail(*one.command, fmt::format("the probabilities sum to {:.12g}, not 1", plain(total)));
+      fail(one.command->offset, fmt::format("the probabilities sum to {:.12g}, not 1", plain(total)));
     for (Weight& weight : std::span(weights_).subspan(one.weights)) weight = weight / total;
   }
 
@@ -156,13 +172,15 @@ class Moves {
     for (std::size_t i = 0; i < command.updates.size(); ++i) {
       const Weight& own = weights_[chosen_[module].weights + i];
       if (plain(own) <= 0) continue;
-      for (const auto& [place, handle] : command.updates[i].assignments) {
-        const Variable& variable = program_.variables[place];
-        const double value = program_.expressions->evaluate(handle, values_.data());
-        if (!(value >= variable.low && value <= variable.high) || value != std::floor(value))
-          fail(command, fmt::format("{} would become {}, outside its range [{}..{}]", variable.name,
+      for (const auto& assignment : command.updates[i].assignments) {
+        const Variable& variable = program_.variables[assignment.first];
+        const double value = at(command.offset, [&] {
+          return program_.expressions->whole_value(assignment.second, {values()});
+        });
+        if (value < variable.low || value > variable.high)
+          fail(command.offset, fmt::format("{} would become {}, outside its range [{}..{}]", variable.name,
                                     value, variable.low, variable.high));
-        states_.pack(place, value, next_);
+        states_.pack(assignment.first, value, next_);
       }
       choose_update(module + 1, weight * own);
       for (const auto& assignment : command.updates[i].assignments)
@@ -176,15 +194,13 @@ class Moves {
   }
 
   const Program& program_;
+  std::span<const CommandGroup> groups_;
   StateSet& states_;
   bool normalize_;
   std::size_t most_branches_;
+  std::vector<Listed> listed_;
   GuardTable guards_;
-  /// By command, and by group.
-  std::vector<std::size_t> group_of_;
-  std::vector<std::size_t> first_commands_;
   std::vector<double> values_;
-  std::vector<Number> fractions_;
   std::vector<std::uint64_t> next_;
   std::vector<Move> moves_;
   std::vector<Branch> branches_;

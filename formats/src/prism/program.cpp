@@ -8,6 +8,8 @@
 
 #include <fmt/format.h>
 
+#include "prism/composition.hpp"
+#include "readers.hpp"
 #include "unichain/language/prism.hpp"
 #include "unichain/support/errors.hpp"
 #include "unichain/support/text.hpp"
@@ -16,7 +18,7 @@ namespace unichain::prism {
 namespace {
 
 constexpr std::size_t kMostVariables = 1000;
-constexpr double kLargestValue = 0x1p31;
+constexpr std::size_t kMostCommands = 1'000'000;
 
 std::string unquoted(const Expression& name) {
   return name.text.empty() ? "" : name.text.substr(1, name.text.size() - 2);
@@ -47,15 +49,18 @@ class Compiler {
     for_each("const", &Compiler::define);
     for_each("formula", &Compiler::define);
     give_constants(constants);
+    for_each("module", &Compiler::name_module);
     for_each("module", &Compiler::list_module);
     if (modules_.empty()) throw InputError("there is no module");
     for_each("variable", &Compiler::declare_global);
     for (const Module& module : modules_) {
+      const std::size_t first = program_.variables.size();
       for (const Expression& member : module.members) {
         if (member.text == "variable") declare(member, module);
       }
+      program_.own_variables.push_back({first, program_.variables.size()});
     }
-    for (const Module& module : modules_) add_commands(module);
+    compose();
     for_each("rewards", &Compiler::add_rewards);
     for_each("label", &Compiler::add_label);
     for_each("init", &Compiler::take_start);
@@ -115,7 +120,8 @@ class Compiler {
              {program_.definitions->at(name).kind, parse_prism_expression(lower_case(text))}}};
         ExactExpressions check(alone, [](const std::string&) { return std::nullopt; });
         const Expression word{Expression::Kind::name, name};
-        alone.at(name).kind == Definition::Kind::truth ? check.truth(word) : check.number(word);
+        const bool is_truth = alone.at(name).kind == Definition::Kind::truth;
+        check.constant(is_truth ? check.truth(word) : check.number(word), word);
         program_.definitions->at(name) = alone.at(name);
       } catch (const LanguageError& error) {
         throw InputError(fmt::format("--const {}={}: {}", name, printable(text), error.what()));
@@ -123,25 +129,31 @@ class Compiler {
     }
   }
 
-  void list_module(const Expression& statement) {
+  void name_module(const Expression& statement) {
     const Expression& name = statement.operands[0];
-    if (std::ranges::count(modules_, name.text, &Module::name) > 0)
+    if (!module_statements_.emplace(name.text, &statement).second)
       throw LanguageError(name.offset, "two modules are called " + in_quotes(name.text));
-    Module module{name.text, std::span(statement.operands).subspan(1)};
-    if (is_copy(statement)) {
-      const std::vector<Expression>& words = statement.operands[1].operands;
-      const auto base = std::ranges::find_if(statements_, [&](const Expression& other) {
-        return other.text == "module" && other.operands[0].text == words[0].text && !is_copy(other);
-      });
-      if (base == statements_.end())
-        throw LanguageError(words[0].offset, "no module with commands of its own is called " +
+  }
+
+  void list_module(const Expression& statement) {
+    Module module{statement.operands[0].text};
+    const Expression* source = &statement;
+    for (std::size_t copies = 0; is_copy(*source); ++copies) {
+      const std::vector<Expression>& words = source->operands[1].operands;
+      if (!module_statements_.contains(words[0].text) || copies > module_statements_.size())
+        throw LanguageError(words[0].offset, "no module with commands, nor a copy of one, is called " +
                                                  in_quotes(words[0].text));
-      module.members = std::span(base->operands).subspan(1);
+      Renaming earlier;
       for (std::size_t i = 1; i < words.size(); i += 2) {
-        if (!module.renaming.emplace(words[i].text, words[i + 1].text).second)
+        if (!earlier.emplace(words[i].text, module.renamed(words[i + 1].text)).second)
           throw LanguageError(words[i].offset, in_quotes(words[i].text) + " is renamed twice");
       }
+      require_few_commands(members_ += earlier.size());
+      for (const auto& [old, name] : earlier) module.renaming[old] = name;
+      source = module_statements_.at(words[0].text);
     }
+    module.members = std::span(source->operands).subspan(1);
+    require_few_commands(members_ += module.members.size());
     modules_.push_back(std::move(module));
   }
 
@@ -154,7 +166,7 @@ class Compiler {
         expressions().constant(is_truth ? expressions().truth(expression, module.renaming)
                                         : expressions().number(expression, module.renaming),
                                expression);
-    if (value == std::round(value) && std::abs(value) < kLargestValue) return value;
+    if (value == std::round(value) && std::abs(value) <= kLargestVariable) return value;
     throw LanguageError(expression.offset,
                         fmt::format("{} is not a whole number within 2^31 of 0", value));
   }
@@ -163,28 +175,29 @@ class Compiler {
 
   void declare(const Expression& statement, const Module& module) {
     const std::vector<Expression>& parts = statement.operands;
-    Variable variable{.name = module.renamed(parts[0].text), .is_truth = parts[1].operands.empty()};
+    Variable variable{.name = module.renamed(parts[0].text), .is_truth = parts[1].text == "bool"};
     require_new(variable.name, parts[0].offset);
     if (program_.variables.size() == kMostVariables)
       throw LanguageError(parts[0].offset,
                           fmt::format("the variables are over the limit of {}", kMostVariables));
-    if (!variable.is_truth) {
+    if (parts[1].text == "int") variable.low = -(variable.high = kLargestVariable);
+    if (parts[1].text == "range") {
       variable.low = whole_constant(parts[1].operands[0], module, false);
       variable.high = whole_constant(parts[1].operands[1], module, false);
     }
     has_first_values_ = has_first_values_ || parts.size() > 2;
     variable.first =
-        parts.size() > 2 ? whole_constant(parts[2], module, variable.is_truth) : variable.low;
+        parts.size() > 2 ? whole_constant(parts[2], module, variable.is_truth) : parts[1].text == "int" ? 0 : variable.low;
     if (variable.first < variable.low || variable.first > variable.high)
       throw LanguageError(parts[0].offset,
                           fmt::format("{} starts at {}, outside its range [{}..{}]", variable.name,
                                       variable.first, variable.low, variable.high));
-    (*slots_)[variable.name] = {program_.variables.size(), variable.is_truth};
+    (*slots_)[variable.name] = {program_.variables.size(), variable.is_truth, std::max(-variable.low, variable.high)};
     program_.variables.push_back(std::move(variable));
     owners_.push_back(module.name);
   }
 
-  Update update_of(const Expression& node, const Module& module, const std::string& label) {
+  Update update_of(const Expression& node, const Module& module) {
     Update update{expressions().number(node.operands[0], module.renaming)};
     for (std::size_t i = 1; i < node.operands.size(); i += 2) {
       const std::string& name = module.renamed(node.operands[i].text);
@@ -197,10 +210,6 @@ class Compiler {
       if (!owner.empty() && owner != module.name)
         throw fail(fmt::format("{} belongs to the module {}, so {} cannot change it", name, owner,
                                module.name));
-      if (!label.empty() &&
-          writers_.try_emplace({label, name}, module.name).first->second != module.name)
-        throw fail(
-            fmt::format("two modules change {} in commands that synchronise on {}", name, label));
       if (std::ranges::count(update.assignments, slot.index,
                              &std::pair<std::size_t, Handle>::first) > 0)
         throw fail(name + " is assigned twice in one update");
@@ -212,21 +221,79 @@ class Compiler {
     return update;
   }
 
-  void add_commands(const Module& module) {
-    std::set<std::string> joined;
+  Command command_of(const Expression& member, const Module& module) {
+    if (member.text == "timed" && !program_.has_rates)
+      throw LanguageError(member.offset, "a command in <> has rates, so the model must be a ctmc");
+    Command command{expressions().truth(member.operands[1], module.renaming), {}, member.offset,
+                    static_cast<std::size_t>(&module - modules_.data())};
+    for (const Expression& update : std::span(member.operands).subspan(2))
+      command.updates.push_back(update_of(update, module));
+    return command;
+  }
+
+  System alone(const Module& module) {
+    System system;
+    std::map<std::string, std::vector<const Expression*>> by_name;
     std::size_t number = 0;
     for (const Expression& member : module.members) {
-      if (member.text != "command") continue;
+      if (member.text == "variable") continue;
       const std::string& label = module.renamed(member.operands[0].text);
-      Command command{expressions().truth(member.operands[1], module.renaming), {}, member.offset};
-      for (const Expression& update : std::span(member.operands).subspan(2))
-        command.updates.push_back(update_of(update, module, label));
       const std::string name = label.empty() ? fmt::format("{}.{}", module.name, ++number) : label;
-      const auto [place, is_new] = group_places_.try_emplace(name, program_.groups.size());
-      if (is_new) program_.groups.push_back({label, name});
-      CommandGroup& group = program_.groups[place->second];
-      if (joined.insert(name).second) group.by_module.emplace_back();
-      group.by_module.back().push_back(std::move(command));
+      std::vector<const Expression*>& members = by_name[name];
+      if (members.empty()) system.groups.push_back({label, name});
+      if (!label.empty()) system.labels.insert(label);
+      members.push_back(&member);
+    }
+    for (CommandGroup& group : system.groups) {
+      const std::size_t first = program_.commands.size();
+      for (const Expression* member : by_name.at(group.name))
+        program_.commands.push_back(command_of(*member, module));
+      group.by_module = {{first, program_.commands.size()}};
+    }
+    return system;
+  }
+
+  void require_one_writer(const CommandGroup& group) const {
+    std::map<std::size_t, std::size_t> writers;
+    for (const IndexRange& commands : group.by_module) {
+      for (const Command& command : std::span(program_.commands).subspan(commands.first, commands.size())) {
+        for (const Update& update : command.updates) {
+          for (const auto& [variable, value] : update.assignments) {
+            if (writers.try_emplace(variable, command.module).first->second == command.module) continue;
+            throw LanguageError(command.offset,
+                fmt::format("two modules change {} in commands that synchronise on {}",
+                            program_.variables[variable].name, group.name));
+          }
+        }
+      }
+    }
+  }
+
+  void compose() {
+    std::vector<System> parts;
+    for (const Module& module : modules_) parts.push_back(alone(module));
+    const Expression* block = nullptr;
+    for (const Expression& statement : statements_) {
+      if (statement.text == "system" && std::exchange(block, &statement) != nullptr)
+        throw LanguageError(statement.offset, "there are two system blocks");
+    }
+    std::map<std::string, System> by_name;
+    for (std::size_t i = 0; block != nullptr && i < parts.size(); ++i)
+      by_name[modules_[i].name] = std::move(parts[i]);
+    System whole = block != nullptr ? system_of(*block, std::move(by_name)) : default_system(parts);
+    labels_ = std::move(whole.labels);
+    program_.groups = std::move(whole.groups);
+    std::map<std::string, std::size_t> uses;
+    for (const CommandGroup& group : program_.groups) {
+      if (group.by_module.size() > 1) require_one_writer(group);
+      if (block != nullptr) ++uses[group.name];
+    }
+    // A system block can leave one label to several sets of modules.
+    for (CommandGroup& group : program_.groups) {
+      if (block == nullptr || uses.at(group.name) == 1) continue;
+      for (const IndexRange& commands : group.by_module)
+        group.name += "@" + modules_[program_.commands[commands.first].module].name;
+      if (const std::size_t count = ++uses[group.name]; count > 1) group.name += fmt::format("/{}", count);
     }
   }
 
@@ -240,18 +307,18 @@ class Compiler {
       const std::span last = std::span(item.operands).last(2);
       std::optional<std::string> label;
       if (item.text == "action") label = item.operands[0].text;
-      if (label && !label->empty() && !group_places_.contains(*label))
+      if (label && !label->empty() && !labels_.contains(*label))
         throw LanguageError(item.operands[0].offset,
                             "no command has the label " + in_quotes(*label));
       structure.items.push_back(
-          {label, expressions().truth(last[0]), expressions().number(last[1])});
+          {label, expressions().truth(last[0]), expressions().number(last[1]), item.offset});
     }
     program_.rewards.push_back(std::move(structure));
   }
 
   void add_label(const Expression& statement) {
-    program_.labels.emplace_back(unquoted(statement.operands[0]),
-                                 expressions().truth(statement.operands[1]));
+    program_.labels.push_back({unquoted(statement.operands[0]),
+                                 expressions().truth(statement.operands[1]), statement.offset});
   }
 
   void take_start(const Expression& statement) {
@@ -270,14 +337,19 @@ class Compiler {
   std::vector<Module> modules_;
   /// For each variable, its module, which is empty for a global.
   std::vector<std::string> owners_;
-  /// By label and variable.
-  std::map<std::pair<std::string, std::string>, std::string> writers_;
-  std::map<std::string, std::size_t> group_places_;
+  std::map<std::string, const Expression*> module_statements_;
+  std::size_t members_ = 0;
+  std::set<std::string> labels_;
   bool has_type_ = false;
   bool has_first_values_ = false;
 };
 
 }  // namespace
+
+void require_few_commands(std::size_t count) {
+  if (count > kMostCommands)
+    throw InputError(fmt::format("the commands, with their copies, are over the limit of {}", kMostCommands));
+}
 
 Program compile(std::string_view text, const Assignments& constants) {
   return Compiler(text).run(constants);

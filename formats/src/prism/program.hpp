@@ -33,6 +33,7 @@ struct Command {
   std::vector<Update> updates;
   /// In the file.
   std::size_t offset = 0;
+  std::size_t module = 0;
 };
 
 /// The commands of one label, for each module that has it. A command with no label is a group of
@@ -41,7 +42,8 @@ struct CommandGroup {
   std::string label;
   /// Of the action in an MDP.
   std::string name;
-  std::vector<std::vector<Command>> by_module;
+  /// Among the program's commands.
+  std::vector<IndexRange> by_module;
 };
 
 struct RewardItem {
@@ -49,11 +51,18 @@ struct RewardItem {
   std::optional<std::string> label;
   Handle guard = 0;
   Handle value = 0;
+  std::size_t offset = 0;
 };
 
 struct RewardStructure {
   std::string name;
   std::vector<RewardItem> items;
+};
+
+struct Condition {
+  std::string name;
+  Handle holds = 0;
+  std::size_t offset = 0;
 };
 
 /// A file with its constants filled in, its formulas written out and its modules renamed.
@@ -63,12 +72,18 @@ struct Program {
   std::shared_ptr<Definitions> definitions = std::make_shared<Definitions>();
   std::unique_ptr<ExactExpressions> expressions;
   std::vector<Variable> variables;
+  /// By module.
+  std::vector<IndexRange> own_variables;
+  std::vector<Command> commands;
   std::vector<CommandGroup> groups;
   std::vector<RewardStructure> rewards;
-  std::vector<std::pair<std::string, Handle>> labels;
+  std::vector<Condition> labels;
   /// The terms of `init … endinit` that must all hold; empty when each variable has a first value.
   std::vector<Handle> start_conditions;
 };
+
+/// Throws InputError past the limit, which counts the copies of modules.
+void require_few_commands(std::size_t count);
 
 /// Throws LanguageError, or InputError for a wrong constant.
 Program compile(std::string_view text, const Assignments& constants);

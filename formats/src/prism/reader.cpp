@@ -17,10 +17,19 @@ class Assembler {
   Assembler(const Program& program, Reachable& found, const ReadOptions& options)
       : program_(program),
         found_(found),
-        moves_(program, found.states, options.normalize, most_branches(options)),
+        moves_(program, program.groups, found.states, options.normalize, most_branches(options)),
         builder_(options.arithmetic, options.name, state_labels(), action_labels()),
         earnings_(program.rewards.size()),
-        is_labelled_(program.labels.size()) {}
+        is_labelled_(program.labels.size()) {
+    std::vector<std::string> names;
+    for (const RewardStructure& structure : program.rewards) names.push_back(structure.name);
+    const std::set<std::string> per_time = picked_names("--per-time", options.per_time, names);
+    for (const RewardStructure& structure : program.rewards) {
+      std::vector<Handle> guards;
+      for (const RewardItem& item : structure.items) guards.push_back(item.guard);
+      payers_.push_back({structure, GuardTable(program, guards), per_time.contains(structure.name)});
+    }
+  }
 
   ModelFile run() && {
     builder_.reserve(found_.branches + (program_.has_rates ? found_.states.size() : 0));
@@ -43,8 +52,16 @@ class Assembler {
  private:
   using Move = typename Moves<Weight>::Move;
 
+  struct Payer {
+    const RewardStructure& structure;
+    GuardTable guards;
+    bool is_per_time = false;
+    /// In the state at hand.
+    std::span<const std::uint32_t> candidates = {};
+  };
+
   Labels state_labels() {
-    Labels labels{found_.states.size()};
+    Labels labels{.count = found_.states.size(), .order_is_incidental = program_.variables.size() > 1};
     std::vector<double> values(program_.variables.size());
     coordinates_.reserve(labels.count * values.size());
     for (std::size_t state = 0; state < labels.count && !values.empty(); ++state) {
@@ -58,7 +75,7 @@ class Assembler {
   /// A label that is enabled twice in a state makes a second action.
   Labels action_labels() {
     if (!program_.has_choices) return {1};
-    Labels labels;
+    Labels labels{.order_is_incidental = true};
     for (std::size_t group = 0; group < program_.groups.size(); ++group) {
       first_actions_.push_back(labels.names.size());
       for (std::size_t repeat = 0; repeat < found_.repeats[group]; ++repeat)
@@ -71,11 +88,14 @@ class Assembler {
     return labels;
   }
 
-  Weight earned(const RewardStructure& structure, const std::string* label) const {
+  Weight earned(const Payer& payer, const std::string* label) const {
     Weight sum = 0;
-    for (const RewardItem& item : structure.items) {
-      const bool applies = label == nullptr ? !item.label : item.label == *label;
-      if (applies && moves_.holds(item.guard)) sum = sum + moves_.value_of(item.value);
+    for (const std::uint32_t index : payer.candidates) {
+      const RewardItem& item = payer.structure.items[index];
+      if (label == nullptr ? item.label.has_value() : item.label != *label) continue;
+      moves_.at(item.offset, [&] {
+        if (payer.guards.holds(index, moves_.values())) sum = sum + moves_.value_of(item.value);
+      });
     }
     return sum;
   }
@@ -85,7 +105,7 @@ class Assembler {
     const auto count = static_cast<double>(program_.has_rates ? 1 : moves.size());
     actions_.push_back(static_cast<std::uint32_t>(action));
     for (std::size_t i = 0; i < earnings_.size(); ++i)
-      earnings_[i].push_back(earned(program_.rewards[i], nullptr));
+      earnings_[i].push_back(earned(payers_[i], nullptr));
     if (program_.has_rates) builder_.add_rate(state, action, state, 0);
     if (moves.empty() && !program_.has_rates) builder_.add_transition(state, action, state, 1);
     for (const Move& move : moves) {
@@ -96,10 +116,14 @@ class Assembler {
         program_.has_rates ? builder_.add_rate(state, action, next, weight)
                            : builder_.add_transition(state, action, next, weight / count);
       }
+      const std::string& label = program_.groups[move.group].label;
       for (std::size_t i = 0; i < earnings_.size(); ++i) {
-        const Weight each = earned(program_.rewards[i], &program_.groups[move.group].label);
-        earnings_[i].back() =
-            earnings_[i].back() + (program_.has_rates ? frequency * each : each / count);
+        // Time passes once, however many commands of a label are enabled.
+        const auto has_label = [&](const Move& one) { return program_.groups[one.group].label == label; };
+        if (payers_[i].is_per_time && std::any_of(moves.data(), &move, has_label)) continue;
+        const Weight each = earned(payers_[i], &label);
+        const bool is_paid_at_rate = program_.has_rates && !payers_[i].is_per_time;
+        earnings_[i].back() = earnings_[i].back() + (is_paid_at_rate ? frequency * each : each / count);
       }
     }
   }
@@ -110,8 +134,13 @@ class Assembler {
     const std::span<const Move> moves = moves_.moves();
     is_deadlock_.push_back(moves.empty());
     if (moves.empty() && deadlock_count_++ == 0) a_deadlock_ = state;
-    for (std::size_t i = 0; i < is_labelled_.size(); ++i)
-      is_labelled_[i].push_back(moves_.holds(program_.labels[i].second));
+    for (Payer& payer : payers_) payer.candidates = payer.guards.candidates(moves_.values());
+    for (std::size_t i = 0; i < is_labelled_.size(); ++i) {
+      const Condition& label = program_.labels[i];
+      is_labelled_[i].push_back(moves_.at(label.offset, [&] {
+        return program_.expressions->value(label.holds, {moves_.values()}) != 0;
+      }));
+    }
     if (moves.empty() || !program_.has_choices) return add_choice(state, deadlock_action_, moves);
     for (const Move& move : moves)
       add_choice(state, first_actions_[move.group] + move.repeat, {&move, 1});
@@ -132,7 +161,7 @@ class Assembler {
     }
     for (std::size_t i = 0; i < is_labelled_.size(); ++i) {
       add_label(
-          program_.labels[i].first, [this, i](std::size_t state) { return is_labelled_[i][state]; },
+          program_.labels[i].name, [this, i](std::size_t state) { return is_labelled_[i][state]; },
           builder_, file);
     }
     if (deadlock_count_ > 0)
@@ -154,6 +183,7 @@ class Assembler {
   /// By structure and choice; by label and state.
   std::vector<std::vector<Weight>> earnings_;
   std::vector<std::vector<bool>> is_labelled_;
+  std::vector<Payer> payers_;
   std::vector<bool> is_deadlock_;
   std::size_t deadlock_count_ = 0;
   std::size_t a_deadlock_ = 0;

@@ -19,6 +19,8 @@ struct PolicyPicture {
   Table coordinates;
   /// The long-run share of each state; empty when it could not be computed.
   std::vector<double> occupancy;
+  /// Earlier releases stored none.
+  std::vector<std::string> states = {};
 };
 
 PolicyPicture picture_of(const Model& model, const Policy& policy, std::vector<double> occupancy);

@@ -9,6 +9,7 @@
 
 #include "unichain/experiments/exhibits.hpp"
 #include "unichain/experiments/run.hpp"
+#include "unichain/support/tree.hpp"
 
 namespace unichain {
 
@@ -26,9 +27,13 @@ struct ModelRecord {
   std::optional<double> c_hit;
   std::optional<double> c_tar;
   std::vector<std::string> warnings;
+  /// It names the rows and columns of policies. A folder does not keep it.
+  std::shared_ptr<const Model> dynamics = {};
 };
 
 ModelRecord describe_model(const Benchmark& benchmark, std::string label);
+/// The keys "states" and "actions" of a policy, which are null without a model.
+Record policy_names(const ModelRecord& model);
 
 struct FailedRun {
   std::uint64_t seed = 0;

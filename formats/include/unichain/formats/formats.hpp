@@ -34,6 +34,8 @@ struct ProblemOptions {
   std::optional<std::string> discount = {};
   /// The file's probabilities are rates, though it does not say so.
   bool rates = false;
+  /// In continuous time, the signals whose values on actions are earned for each unit of time.
+  std::vector<std::string> per_time = {};
 };
 
 struct LoadedProblem {
@@ -67,7 +69,7 @@ struct FileFormat {
 /// cmdp/1, CSV, the PRISM language, the explicit files of PRISM and Storm, and DRN.
 Registry<FileFormat> builtin_formats();
 
-/// The extension picks the format, and the last one added wins. Throws InputError naming the file,
+/// The extension before any .gz picks the format, and the last one added wins. Throws InputError naming the file,
 /// the place and the cause.
 LoadedProblem read_problem(const std::filesystem::path& path, const ProblemOptions& options = {},
                            const Registry<FileFormat>& formats = builtin_formats());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -24,10 +25,22 @@ struct Definition {
 using Definitions = std::map<std::string, Definition>;
 using Renaming = std::map<std::string, std::string>;
 
+/// Doubles hold every whole number up to twice this.
+inline constexpr double kLargestExactWhole = 0x1p52;
+
 /// A place among the values that an expression is evaluated on.
 struct Slot {
   std::size_t index = 0;
   bool is_truth = false;
+  /// For one that holds only whole numbers: their largest size.
+  double largest_whole = HUGE_VAL;
+};
+
+/// The whole values that a condition leaves to one slot.
+struct SlotRange {
+  std::size_t slot = 0;
+  double low = -HUGE_VAL;
+  double high = HUGE_VAL;
 };
 
 /// Expressions in numbers, compiled: those of the PRISM language, of signals and of settings.
@@ -44,12 +57,13 @@ class Expressions {
   // These throw LanguageError.
   Handle number(const Expression& expression, const Renaming& renaming = {});
   Handle truth(const Expression& expression, const Renaming& renaming = {});
-  /// Throws unless it names no slot.
+  /// Throws unless it names no slot and has a value.
   double constant(Handle handle, const Expression& at) const;
   /// One more than the highest slot that it reads.
   std::size_t slots_needed(Handle handle) const { return nodes_[handle].slots_needed; }
-  /// The slot that it reads, if it reads exactly one.
-  std::optional<std::size_t> only_slot(Handle handle) const;
+  std::size_t lowest_slot(Handle handle) const { return nodes_[handle].lowest_slot; }
+  /// For a condition such as x=3, x<N or !up.
+  std::optional<SlotRange> as_range(Handle condition) const;
   /// The terms that a condition joins with &.
   std::vector<Handle> conjuncts(Handle handle) const;
 
@@ -68,13 +82,18 @@ class Expressions {
     std::size_t slots_needed = 0;
     std::size_t lowest_slot = SIZE_MAX;
     /// Of the tree that it stands for, with its formulas written out.
-    double size = 1;
-    std::size_t depth = 1;
+    std::uint32_t size = 1;
+    std::uint32_t depth = 1;
+    /// Finite only if its value is always whole, and doubles give it without rounding.
+    double largest_whole = HUGE_VAL;
   };
 
   const Node& node(Handle handle) const { return nodes_[handle]; }
-  /// The value of the numeral `at`, or of a new node whose operands are all constants.
+  /// The value of the numeral `at`, or of a new node whose operands are all constants, unless it is
+  /// plainly whole. One that is not finite is left to fail where it is used.
   virtual double fold(Handle handle, const Expression& at);
+  /// Whether a folded value is exactly that whole number.
+  virtual bool is_whole(Handle /*folded*/) const { return false; }
 
  private:
   Handle compile(const Expression& expression, const Renaming& renaming);
@@ -83,6 +102,7 @@ class Expressions {
   Handle of_definition(const std::string& name, const Expression& at, const Renaming& renaming);
   Handle of_function(const Expression& use, const Renaming& renaming);
   Handle of_chain(const Expression& last, const Renaming& renaming);
+  Handle append(const Node& node, const Expression& at);
   Handle add_numeral(const Expression& numeral, bool is_truth);
   Handle add(const Function& function, const std::vector<Handle>& operands, const Expression& at);
 

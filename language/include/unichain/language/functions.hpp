@@ -43,6 +43,16 @@ struct Function {
     /// From a truth and two of one type to that type.
     choice,
   };
+  /// How far doubles can be trusted with it.
+  enum class Rounding {
+    /// It takes whole numbers to whole numbers, without rounding.
+    keeps_whole,
+    /// Likewise, and every value is whole, so a small error in an argument may make a large one.
+    steps,
+    /// On whole numbers, a whole value is exact.
+    algebraic,
+    transcendental,
+  };
   /// One or more arguments, which are taken in pairs from the left.
   static constexpr std::size_t kAnyCount = 0;
 
@@ -53,8 +63,9 @@ struct Function {
   Primitive primitive = Primitive::none;
   /// Unless it is a primitive: a formula in its arguments x and y.
   std::string_view definition = {};
+  Rounding rounding = gives_truth() ? Rounding::steps : Rounding::keeps_whole;
 
-  bool gives_truth() const { return type != Type::arithmetic && type != Type::choice; }
+  constexpr bool gives_truth() const { return type != Type::arithmetic && type != Type::choice; }
 };
 
 std::span<const Function> all_functions();

@@ -37,6 +37,7 @@ struct Expression {
   std::size_t depth = 0;
   /// A comparison that follows another with no bracket between them.
   bool is_chained = false;
+  bool is_bracketed = false;
 
   bool is_comparison() const;
 };

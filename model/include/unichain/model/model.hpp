@@ -54,9 +54,12 @@ struct Labels {
   std::vector<std::string> names;
   /// The number that the user's file gives the first one.
   std::size_t first_id = 0;
+  /// The same model, written in another order, would number them otherwise.
+  bool order_is_incidental = false;
 
   /// The name, or else the user's number.
   std::string operator[](std::size_t index) const;
+  std::vector<std::string> all() const;
   /// For a message: a name comes in quotes.
   std::string quoted(std::size_t index) const;
   /// The inverse of operator[].

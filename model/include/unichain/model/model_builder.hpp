@@ -44,6 +44,9 @@ class ModelBuilder {
   /// Says that the transitions are those of a uniformised chain.
   void set_steps_per_time(double rate);
 
+  /// For a message.
+  std::string place(std::size_t state, std::size_t action) const;
+
   /// With `normalize`, every row is rescaled to sum to 1, however far off it is.
   std::shared_ptr<const Model> build(bool normalize = false) &&;
 
@@ -54,7 +57,6 @@ class ModelBuilder {
     bool is_reward = false;
   };
 
-  std::string place(std::size_t state, std::size_t action) const;
   std::span<Transition> row(std::size_t choice);
   void keep_rows(const std::vector<std::uint32_t>& rows);
   void sort_rows();

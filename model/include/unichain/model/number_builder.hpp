@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -22,11 +23,12 @@ class NumberBuilder {
     if (record_) record_transition(state, action, next, probability);
   }
   /// In place of add_transition(), for a model in continuous time. A rate of 0, or one back to the
-  /// same state, only makes the action available.
+  /// same state, only makes the action available. A negative one there is a generator's diagonal.
   void add_rate(std::size_t state, std::size_t action, std::size_t next, const Number& rate);
   void add_signal(const std::string& name, SignalFunction value);
   void add_reward(const std::string& name, SignalFunction value);
   void set_coordinates(std::size_t per_state, std::vector<double> coordinates);
+  void set_steps_per_time(double rate) { builder_.set_steps_per_time(rate); }
   /// The weights that a start `law` was made from.
   void note_initial(const std::vector<double>& law, const std::vector<Number>& weights);
 
@@ -48,6 +50,7 @@ class NumberBuilder {
   ModelBuilder builder_;
   std::shared_ptr<WrittenNumbers> record_;
   std::vector<Rate> rates_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, double> diagonal_;
 };
 
 }  // namespace unichain

@@ -16,6 +16,10 @@ std::optional<KeptPolicy> kept_policy_in(const Json& document);
 /// Throws InputError when the file has no θ.
 KeptPolicy read_kept_policy(const std::filesystem::path& path);
 
+/// The θ of start_file goes by position, so this throws InputError unless the model is numbered as
+/// its own was.
+void require_same_order(const Representation& made, const Model& model);
+
 /// The same class, whose initial parameters are `theta`.
 std::shared_ptr<const PolicyClass> starting_at(std::shared_ptr<const PolicyClass> policy_class,
                                                std::vector<double> theta);

@@ -19,6 +19,9 @@ struct KeptPolicy {
   std::vector<double> multipliers;
   /// Of all the runs that led to it.
   std::uint64_t steps = 0;
+  /// As its file names them, if it does.
+  std::vector<std::string> states = {};
+  std::vector<std::string> actions = {};
 };
 
 /// How a policy and its critics see the states.

@@ -9,7 +9,7 @@ namespace unichain {
 
 inline constexpr std::uintmax_t kMaxFileBytes = std::uintmax_t{4} << 30;
 
-/// The text of a file or a pipe, without a UTF-8 byte-order mark. Throws InputError naming the file
+/// The text of a file or a pipe, unpacked if gzip made it, and without a UTF-8 byte-order mark. Throws InputError naming the file
 /// and cause.
 std::string read_text_file(const std::filesystem::path& path);
 

@@ -56,6 +56,9 @@ Table json_table(const Json& value, std::string_view place);
 /// A number or a string, as `--set` would take it.
 std::string json_setting(const Json& value, std::string_view place);
 
+/// The names or numbers under a key, as text; none if the key is missing or null.
+std::vector<std::string> json_names(const Json& object, const std::string& key);
+
 Json settings_json(const Settings& settings);
 
 }  // namespace unichain

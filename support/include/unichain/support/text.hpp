@@ -22,6 +22,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::vector<std::string> split_formulas(std::string_view text);
 std::string join(std::span<const std::string> items, std::string_view separator = ", ");
 
+/// Throws InputError, saying what `kind` of name it is, unless it is UTF-8.
+void require_utf8(std::string_view name, std::string_view kind);
+
 /// The text with its control characters made visible, for a terminal.
 std::string printable(std::string_view text);
 

@@ -23,6 +23,8 @@ template <class V>
 struct Potential {
   std::vector<V> gain;
   std::vector<V> bias;
+  /// If it is not empty, h is the bias plus this, which gives it twice the digits of a double.
+  std::vector<V> correction = {};
 };
 
 /// A bound on what any policy earns of: an aim + Σ multiplier × margin.
