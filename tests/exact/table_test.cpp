@@ -36,8 +36,8 @@ std::map<std::string, std::vector<Fraction>> oracle_quantities(const Problem& pr
   std::vector<Fraction> advantage;
   for (std::size_t choice = 0; choice < reward.size(); ++choice) {
     q.push_back(Fraction(reward[choice]) - gain);
-    for (const Transition& to : model.transitions(choice))
-      q.back() += Fraction(to.probability) * value[to.next];
+    const std::vector<Fraction> row = rational_row(model, choice);
+    for (std::size_t next = 0; next < row.size(); ++next) q.back() += row[next] * value[next];
     advantage.push_back(q.back() - value[model.state_of(choice)]);
   }
   const std::vector<Fraction> times = rational_hitting_times(chain.transitions, recurrent);
