@@ -66,7 +66,7 @@ class CraamReader {
     const IdColumn::Numbering states = states_.number(state_order);
     const IdColumn::Numbering actions = actions_.number(action_order);
 
-    ModelFile file{.takes_events = has_rates_};
+    ModelFile file{.takes_events = has_rates_, .signals_are_columns = true};
     if (states.has_gaps)
       file.warnings.emplace_back("the state ids have gaps, so they are taken as names");
     NumberBuilder builder(options.arithmetic, options.name, states.labels, actions.labels);

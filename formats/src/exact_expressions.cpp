@@ -177,8 +177,7 @@ ExactExpressions::Interval ExactExpressions::enclosed(Handle handle, Slots slots
   }
 }
 
-double ExactExpressions::whole_value(Handle handle, Slots slots) const {
-  if (std::isfinite(node(handle).largest_whole)) return evaluate(handle, slots.rounded);
+double ExactExpressions::if_whole(Handle handle, Slots slots) const {
   Interval found = enclosed(handle, slots);
   if (found.low < found.high && std::ceil(found.low) <= found.high)
     found = interval_of(fraction(handle, slots));

@@ -22,11 +22,15 @@ class ExactExpressions final : public Expressions {
 
   /// A truth, a floor, a sign and a 0 are exact. Throws InputError where there is no value.
   double value(Handle handle, Slots slots) const {
-    return std::isfinite(node(handle).largest_whole) ? evaluate(handle, slots.rounded)
-                                                     : enclosed(handle, slots).value;
+    const Node& own = node(handle);
+    if (own.kind == Node::Kind::constant) return own.value;
+    return std::isfinite(own.largest_whole) ? evaluate(handle, slots.rounded)
+                                            : enclosed(handle, slots).value;
   }
   /// Throws InputError also for a value that is not whole.
-  double whole_value(Handle handle, Slots slots) const;
+  double whole_value(Handle handle, Slots slots) const {
+    return std::isfinite(node(handle).largest_whole) ? value(handle, slots) : if_whole(handle, slots);
+  }
   /// Throws InputError also for a value that is no fraction.
   Rational fraction(Handle handle, Slots slots) const;
 
@@ -46,6 +50,7 @@ class ExactExpressions final : public Expressions {
   static Interval interval_of(const Rational& exact);
   static Interval applied(const Function& function, const Interval& x, const Interval& y);
   Interval enclosed(Handle handle, Slots slots) const;
+  double if_whole(Handle handle, Slots slots) const;
   Rational by_operands(const Node& own, Slots slots) const;
   double fold(Handle handle, const Expression& at) override;
   bool is_whole(Handle folded) const override { return !constants_.contains(folded); }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <regex>
 
 #include <fmt/format.h>
 
@@ -45,12 +44,17 @@ std::vector<Constraint> merged_constraints(const ModelFile& file,
   return merged;
 }
 
-bool sounds_like_a_cost(const std::string& name) {
-  static const std::regex words(
-      "(^|[^a-z])(cost|loss|losse|lost|penalty|penaltie|expense|regret|risk|delay|latency|wait|"
-      "waiting|time|step|energy|power|damage|error|failure)s?($|[^a-z])|cost",
-      std::regex::icase);
-  return name.size() < 200 && std::regex_search(name, words);
+/// Only a refusal rests on this. A model checker's one reward structure is there to be measured,
+/// while a table's column may be anything.
+bool may_be_a_cost(const std::string& name, bool is_a_column) {
+  const auto has = [&](std::string_view words) {
+    return std::ranges::any_of(split(words, ' '), [&](const std::string& word) {
+      return lower_case(name).find(word) != std::string::npos;
+    });
+  };
+  return has("cost loss penalt expens regret") ||
+         (is_a_column && lower_case(name) != "r" &&
+          !has("reward profit revenue gain payoff utility return income throughput score"));
 }
 
 Signal default_objective(ModelFile& file, bool minimizes) {
@@ -71,7 +75,7 @@ Signal default_objective(ModelFile& file, bool minimizes) {
   }
   file.require_readable(candidates[0]);
   const bool has_choices = file.model->choice_count() > file.model->state_count();
-  if (has_choices && !minimizes && sounds_like_a_cost(candidates[0])) {
+  if (has_choices && !minimizes && may_be_a_cost(candidates[0], file.signals_are_columns)) {
     throw InputError(fmt::format(
         "the only signal is {}, which may be a cost; give --minimize, or --reward {} to maximise it",
         in_quotes(candidates[0]), shell_word(printable(candidates[0]))));

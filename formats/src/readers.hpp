@@ -36,6 +36,7 @@ struct ModelFile {
   /// Whether the reader had a use for these options.
   bool takes_constants = false;
   bool takes_events = false;
+  bool signals_are_columns = false;
   /// Signals that the file leaves with two readings, and that the model therefore lacks; and why.
   std::map<std::string, std::string, std::less<>> ambiguous = {};
 

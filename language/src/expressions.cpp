@@ -108,12 +108,17 @@ Expressions::Handle Expressions::append(const Node& node, const Expression& at) 
 
 Expressions::Handle Expressions::add_numeral(const Expression& numeral, bool is_truth) {
   const std::string& digits = numeral.text;
+  if (const auto known = numerals_.find(digits); known != numerals_.end())
+    return known->second;
   Node node{.is_truth = is_truth};
   if (std::from_chars(digits.data(), digits.data() + digits.size(), node.value).ec != std::errc())
     throw LanguageError(numeral.offset, "this number is beyond the range of a double");
   if (digits.find_first_of(".eE") == std::string::npos && node.value <= kLargestExactWhole)
     node.largest_whole = node.value;
-  return append(node, numeral);
+  // Only one that must be folded is worth remembering.
+  const Handle handle = append(node, numeral);
+  if (!std::isfinite(node.largest_whole)) numerals_[digits] = handle;
+  return handle;
 }
 
 Expressions::Handle Expressions::add(const Function& function, const std::vector<Handle>& operands,

@@ -275,10 +275,11 @@ std::string ModelBuilder::likely_cause_of_sums() const {
   // A rate back to the same state would mean nothing.
   if (are_whole && has_self_loop && 2 * rows_near(1, 0) < std::ssize(rows))
     return "; if they are counts, give --normalize";
-  if (all_within(rows, kLargestSlip) ||
-      (has_self_loop && 2 * rows_near(1, kRowSumTolerance) >= std::ssize(rows)))
-    return "; look for a missing or mistyped entry";
-  return has_self_loop ? "" : std::string(kRatesHint);
+  const bool are_most_right = 2 * rows_near(1, kRowSumTolerance) >= std::ssize(rows);
+  if (all_within(rows, kLargestSlip) || (has_self_loop && are_most_right))
+    return std::string("; look for a missing or mistyped entry") +
+           (are_most_right ? "" : ", or if they are weights give --normalize");
+  return std::string(kRatesHint);
 }
 
 void ModelBuilder::require_finite_signals() const {

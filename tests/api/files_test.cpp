@@ -64,9 +64,10 @@ BOOST_AUTO_TEST_CASE(every_writer_reads_back_to_the_same_optimum) {
 BOOST_AUTO_TEST_CASE(a_writer_warns_of_what_it_cannot_hold) {
   const ScratchFolder scratch;
   Problem problem = parse_cmdp(kPump);
+  const auto to_csv = [&] { return api::convert({{.problem = problem}, scratch / "m.csv"}); };
+  expect_contains(join(to_csv().warnings), {"bound"});
   problem.initial = {0.5, 0.5};
-  expect_contains(join(api::convert({{.problem = problem}, scratch / "m.csv"}).warnings),
-                  {"bound", "start"});
+  expect_error(to_csv, {"a start in several states"});
   BOOST_TEST(api::convert({{.problem = problem}, scratch / "m.json"}).warnings.empty());
   BOOST_TEST(read_problem(scratch / "m.json").problem.initial == problem.initial);
 }

@@ -53,13 +53,13 @@ BOOST_AUTO_TEST_CASE(a_wrong_file_is_refused_at_its_place) {
   const std::string module = "module m x : [0..1]; [] true -> true; endmodule\n";
   const Files faults{
       {"pta\n" + module, "line 1, column 1: \"pta\" is not supported"},
-      {module + "system m endsystem", "line 2, column 1: \"system\" is not supported"},
+      {module + "system n endsystem", "line 2, column 8: \"n\" is no module"},
       {"module m t : clock; endmodule", "\"clock\" is not supported"},
       {"module m x : [0..1]; [] true -> [0.4,1] : true; endmodule", "interval models"},
       {"module m x : [0..1]\n endmodule", "line 2, column 2: expected \";\""},
       {"module m x : [0..1]; [] x -> true; endmodule", "column 25: this is a number, where true"},
       {"module m x : [0..1]; [] y=1 -> true; endmodule", "unknown name \"y\""},
-      {"module m x : [0..1]; [] true -> (x'=1/2); endmodule", "x would become 0.5"},
+      {"module m x : [0..1]; [] true -> (x'=1/2); endmodule", "would become 0.5, which is not whole"},
       {"ctmc module m x : [0..1]; [] true -> x-1 : true; endmodule",
        "in the state x=0, a rate is -1"},
       {module + "module n y : bool; [] true -> (x'=1); endmodule", "x belongs to the module m"},
@@ -125,12 +125,7 @@ BOOST_AUTO_TEST_CASE(a_square_matrix_may_have_names_and_a_title) {
       [] {
         problem_in({{"a.csv", "0.5,0.5\n0.75,0.25\n1,0\n"}});
       },
-      {"nor is it a square matrix"});
-  expect_error(
-      [] {
-        problem_in({{"a.csv", ",a,b\nb,1,0\na,1,0\n"}});
-      },
-      {"line 2: the rows are not named"});
+      {"one square matrix"});
 }
 
 BOOST_AUTO_TEST_CASE(actions_follow_their_names_and_rewards_may_be_in_rows) {

@@ -111,6 +111,7 @@ class Expressions {
   bool mixes_types_;
   std::vector<Node> nodes_;
   std::map<std::pair<std::string, Renaming>, Handle> expanded_;
+  std::map<std::string, Handle> numerals_;
   std::set<std::string> expanding_;
   std::size_t nesting_ = 0;
 };
