@@ -18,8 +18,8 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-foreach(layer language support model formats verify simulation exact algorithm algorithm/model_based
-              experiments theory_checks/engine theory_checks/claims theory_checks/paper plots api
+foreach(layer language support model formats verify verify/claims simulation exact algorithm
+              algorithm/model_based experiments theory_checks/engine theory_checks/claims theory_checks/paper plots api
               cli)
   add_subdirectory(${layer})
 endforeach()

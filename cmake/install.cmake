@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS unichain)
-install(TARGETS unichain_language unichain_support unichain_formats unichain_verify
+install(TARGETS unichain_language unichain_support unichain_formats unichain_verify unichain_claim_checker
                 unichain_simulation unichain_model unichain_exact unichain_algorithm
                 unichain_model_based unichain_experiments unichain_engine unichain_claims
                 unichain_paper unichain_plots unichain_api

@@ -192,7 +192,8 @@ Outcome run_check(const Arguments& arguments, const Control& control) {
                             .threads = threads_of(arguments),
                             .out = results_folder(arguments),
                             .claims = arguments.list("--claim"),
-                            .prove = arguments.has("--prove")};
+                            .prove = arguments.has("--prove"),
+ .certificate = arguments.text("--certificate")};
   if (const auto form = arguments.text("--form")) request.form = api::parse_form(*form);
   if (const auto file = arguments.text("--theta"))
     request.theta = api::read_theta(*file, request.settings);
@@ -352,6 +353,7 @@ std::vector<Command> all_commands() {
             {"--claim", "TEXT", "a claim, a file that holds one, a name from `list lemmas`, or all",
              repeated},
             {"--prove", "", "also try to prove each claim for every small model", flag},
+            {"--certificate", "FILE", "write the claim's counterexample or proof, for `verify`"},
             {"--form", "FORM", "only printed, or only repaired"},
             {"--theta", "FILE", "the policy's parameters; default: 0"},
             {"--search", "",

@@ -59,10 +59,10 @@ std::string check(const Registries& registries, const std::optional<ModelRequest
                   const std::vector<std::string>& only, const OptionalText& form,
                   const OptionalTheta& theta, const Assignments& settings, bool search, bool force,
                   std::size_t threads, const OptionalFolder& out,
-                  const std::vector<std::string>& claims, bool prove) {
+                  const std::vector<std::string>& claims, bool prove, const OptionalFolder& certificate) {
   return answer(api::check,
                 {model, only, form ? std::optional(api::parse_form(*form)) : std::nullopt, theta,
-                 settings, search, force, threads, out, claims, prove},
+                 settings, search, force, threads, out, claims, prove, certificate},
                 registries);
 }
 

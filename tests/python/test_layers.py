@@ -2,13 +2,16 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-LAYERS = ["language", "support", "model", "verify", "formats", "simulation", "algorithm", "exact",
-          "model_based", "experiments", "engine", "claims", "paper", "plots", "api"]
+LAYERS = ["language", "support", "model", "verify", "claim_checker", "formats", "simulation",
+          "algorithm", "exact", "model_based", "experiments", "engine", "claims", "paper",
+          "plots", "api"]
 
 
 def test_includes_run_one_way():
     for rank, layer in enumerate(LAYERS):
-        folder, = [*ROOT.glob(f"{layer}/src"), *ROOT.glob(f"[at]*/{layer}/src")]
+        headers, = [*ROOT.glob(f"*/include/unichain/{layer}"),
+                    *ROOT.glob(f"[atv]*/*/include/unichain/{layer}")]
+        folder = headers.parents[2] / "src"
         allowed = set(LAYERS[:rank + 1])
         if layer == "verify":
             allowed.remove("language")

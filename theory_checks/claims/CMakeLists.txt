@@ -1,4 +1,5 @@
-unichain_add_layer(claims PUBLIC unichain::engine PRIVATE Boost::headers unichain::c_flint)
+unichain_add_layer(claims PUBLIC unichain::engine 
+  PRIVATE Boost::headers unichain::c_flint $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 unichain_named_texts(lemmas theory_checks/library/*.claim)
 configure_file(src/lemma_texts.hpp.in generated/lemma_texts.hpp @ONLY)

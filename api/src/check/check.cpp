@@ -13,6 +13,7 @@
 
 #include "check/claims.hpp"
 #include "documents.hpp"
+#include "solve/certificates.hpp"
 #include "unichain/claims/claim.hpp"
 #include "unichain/engine/counterexample.hpp"
 #include "unichain/engine/exhibit.hpp"
@@ -53,6 +54,7 @@ class CheckRun {
     if (request.model) cases_ = {open_case(*request.model)};
     if (selected_.empty() && claims_.empty()) select_by_default();
     if (request.prove && claims_.empty()) throw InputError("--prove needs a --claim");
+    if (request.certificate && claims_.size() != 1) throw InputError("--certificate needs exactly one --claim");
     if (!request.model && !request.search && !selected_.empty()) cases_ = builtin_suite();
     for (SuiteCase& one : cases_) apply_request(one.instance);
     sort_settings();
@@ -75,6 +77,7 @@ class CheckRun {
       result_.constants =
           theory_constants(Subject(cases_[0].instance, options_), own_.real("horizon"));
     if (request_.out) store(*request_.out);
+    if (request_.certificate) write_evidence();
     return std::move(result_);
   }
 
@@ -194,8 +197,8 @@ class CheckRun {
     record(search(task.check, task.form, limits, options_), index);
   }
 
-  SearchResult judge_claim(const StatedClaim& claim) const {
-    ClaimOptions options{.budget = options_.budget, .stop = control_.stop};
+  SearchResult judge_claim(const StatedClaim& claim) {
+    ClaimOptions options{.budget = options_.budget, .stop = control_.stop, .gives_certificate = request_.certificate.has_value()};
     options.search.settings = passed_on_;
     if (request_.model) {
       Instance& fixed = options.search.fixed.emplace(cases_[0].instance);
@@ -206,7 +209,18 @@ class CheckRun {
     }
     options.search = with_limits(std::move(options.search), own_);
     if (request_.prove) options.proof = proof_limits(own_);
-    return check_claim(claim, options);
+    ClaimResult found = check_claim(claim, options);
+    if (options.gives_certificate) certificate_ = std::move(found.certificate);
+    return static_cast<SearchResult&&>(found);
+  }
+
+  void write_evidence() {
+    if (certificate_.empty()) {
+      result_.failures.emplace_back("no certificate was written, since the checker has neither a counterexample nor a proof");
+      return;
+    }
+    require_under_limit(static_cast<double>(certificate_.size()));
+    if (request_.certificate) write_text_file(*request_.certificate, certificate_);
   }
 
   void record(SearchResult found, std::size_t index) {
@@ -296,6 +310,7 @@ class CheckRun {
   std::vector<StatedClaim> claims_;
   std::vector<SuiteCase> cases_;
   std::string arguments_;
+  std::string certificate_;
   Assignments passed_on_;
   Settings own_;
   CheckResult result_;

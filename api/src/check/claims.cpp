@@ -60,6 +60,7 @@ std::vector<SettingSpec> limit_settings(bool of_proof) {
   if (!of_proof) return specs;
   specs.insert(specs.end(), {count_setting("prove_states", "", {.low = 1, .high = 8}, "", ""),
                              count_setting("prove_actions", "", {.low = 1, .high = 8}, "", ""),
+                             count_setting("prove_constraints", "", {.low = 1, .high = 8}, "", ""),
                              real_setting("prove_seconds", "", kPositive, "", ""),
                              real_setting("prove_megabytes", "", kPositive, "", "")});
   return specs;
@@ -79,6 +80,7 @@ ProofLimits proof_limits(const Settings& limits) {
   ProofLimits proof;
   if (limits.has("prove_states")) proof.states = limits.count("prove_states");
   if (limits.has("prove_actions")) proof.actions = limits.count("prove_actions");
+  if (limits.has("prove_constraints")) proof.constraints = limits.count("prove_constraints");
   if (limits.has("prove_seconds")) proof.seconds = limits.real("prove_seconds");
   if (limits.has("prove_megabytes")) proof.megabytes = limits.real("prove_megabytes");
   return proof;

@@ -6,41 +6,13 @@
 #include <fmt/format.h>
 
 #include "solve/certificates.hpp"
+#include "unichain/claims/claim.hpp"
+#include "unichain/formats/fraction_json.hpp"
 #include "unichain/model/transforms.hpp"
-#include "unichain/support/json_node.hpp"
+#include "unichain/support/files.hpp"
 
 namespace unichain::api {
 namespace {
-
-constexpr std::size_t kMostCertificateDigits = 1'000'000;
-
-Rational fraction_at(const JsonNode& node) {
-  const std::string text = node.text();
-  Rational value;
-  if (text.size() > kMostCertificateDigits ||
-      text.find_first_not_of("0123456789/", text.starts_with('-') ? 1 : 0) != std::string::npos ||
-      mpq_set_str(value.gmp(), text.c_str(), 10) != 0 || mpz_sgn(mpq_denref(value.gmp())) == 0)
-    reject_json(node.json, node.place, "a whole number or a fraction, of at most 1e6 digits");
-  mpq_canonicalize(value.gmp());
-  return value;
-}
-
-std::uint32_t index_at(const JsonNode& node) {
-  const Rational value = fraction_at(node);
-  if (value < 0 || value >= UINT32_MAX || denominator(value) != 1)
-    reject_json(node.json, node.place, "a whole number from 0 to below 2^32 - 1");
-  return static_cast<std::uint32_t>(nearest_double(value));
-}
-
-template <class Read>
-auto list_at(const JsonNode& node, const Read& read) {
-  std::vector<decltype(read(node))> items;
-  for (const Json& item : json_list(node.json, node.place))
-    items.push_back(read({item, node.place + "[" + std::to_string(items.size()) + "]"}));
-  return items;
-}
-
-std::vector<Rational> fractions_at(const JsonNode& node) { return list_at(node, fraction_at); }
 
 Region region_at(const JsonNode& node) {
   return {list_at(node.at("states"), index_at), list_at(node.at("rank"), index_at)};
@@ -136,7 +108,12 @@ VerifyResult verify(const VerifyRequest& request, const Registries& registries,
   std::error_code unknown;
   const std::uintmax_t bytes = std::filesystem::file_size(request.file, unknown);
   if (!unknown) naming_place(name, [&] { require_under_limit(static_cast<double>(bytes)); });
-  const Json document = read_json_file(request.file);
+  const std::string text = read_text_file(request.file);
+  const Json document = naming_place(name, [&] { return parse_json(text); });
+  if (document.contains("witness")) {
+    if (request.model) throw InputError("the certificate of a claim takes no MODEL");
+    return {true, naming_place(name, [&] { return verify_claim(text, control.stop); })};
+  }
   const Problem problem = naming_place(name, [&] { return problem_in(document); });
   const Verified proof = naming_place(name, [&] { return verify_certificate(document, problem); });
   if (request.model) {

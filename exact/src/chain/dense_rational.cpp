@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "unichain/exact/flint.hpp"
+#include "unichain/claim_checker/flint.hpp"
 
 // This must follow the header above.
 #include <flint/fmpq_mat.h>

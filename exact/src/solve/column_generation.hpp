@@ -30,7 +30,7 @@ class ColumnGeneration {
  public:
   ColumnGeneration(const SolveJob& job, bool may_iterate)
       : ColumnGeneration(
-            job, {job.problem, kReadsFractions<S> ? &job.searched_fractions() : nullptr, job.keeps_units},
+            job, {job.problem, kReadsFractions<S> ? &job.searched_fractions() : nullptr, job.options.keeps_units},
             may_iterate) {}
   ColumnGeneration(const SolveJob& job, Numbers<S> numbers, bool may_iterate)
       : control_(job.control),

@@ -36,8 +36,6 @@ class SolveJob {
   const Control& control;
   EndComponents components;
   std::vector<std::uint32_t> ranks;
-  /// Divides no margin by its own size, so that the Slater margin is in the user's units.
-  bool keeps_units = false;
   /// Whether infeasibility comes with the range of each constraint, which costs two pricings each.
   bool gives_ranges = true;
 

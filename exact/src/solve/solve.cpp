@@ -156,12 +156,10 @@ class Solver {
 };
 
 /// Infeasibility comes without the ranges.
-Solution solve_tersely(const Problem& problem, const SolveOptions& options, const Control& control,
-                       bool keeps_units) {
+Solution solve_tersely(const Problem& problem, const SolveOptions& options, const Control& control) {
   validate(problem);
   require_ordinary(problem, "this solver");
   SolveJob job(problem, options, control);
-  job.keeps_units = keeps_units;
   job.gives_ranges = false;
   return Solver(job).run();
 }
@@ -181,7 +179,7 @@ Solution solve(const Problem& problem, const SolveOptions& options, const Contro
 }
 
 Solution solve_nearest_feasible(const Problem& problem, const Control& control) try {
-  return solve_tersely(problem, {}, control, false);
+  return solve_tersely(problem, {}, control);
 } catch (const ProvedInfeasible& infeasible) {
   // A hair more keeps the new bounds off the edge of reach.
   constexpr double kHair = 1e-11;
@@ -192,7 +190,7 @@ Solution solve_nearest_feasible(const Problem& problem, const Control& control) 
     double& bound = relaxed.constraints[k].bound;
     bound = maps[k + 1].to_user(margin - kHair * (1 + std::abs(bound / maps[k + 1].scale)));
   }
-  Solution solution = solve_tersely(relaxed, {}, control, false);
+  Solution solution = solve_tersely(relaxed, {}, control);
   solution.slater_margin = margin;
   return solution;
 }
@@ -202,7 +200,8 @@ Rational unscaled_margin(Problem problem, const SolveOptions& options) try {
   problem.objective = {"0", std::vector<double>(problem.model->choice_count())};
   SolveOptions whole = options;
   whole.method = SolveMethod::column_generation;
-  const Solution solution = solve_tersely(problem, whole, {}, true);
+  whole.keeps_units = true;
+  const Solution solution = solve_tersely(problem, whole, {});
   return solution.exact ? written_fraction(solution.exact->slater_margin.value())
                         : to_rational(solution.slater_margin.value());
 } catch (const ProvedInfeasible& infeasible) {

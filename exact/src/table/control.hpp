@@ -73,7 +73,7 @@ class DynamicPrograms {
 
   S diameter() const {
     if (strong_components(chain_of(view_.dynamics, uniform_policy(model_)).graph).count > 1)
-      throw UndefinedError("the diameter is infinite, since the model does not communicate");
+      throw InfiniteError("the diameter is infinite, since the model does not communicate");
     view_.afford_square("diameter", static_cast<double>(model_.transition_count()));
     const Graph predecessors = predecessor_choices(model_);
     S longest = 0;

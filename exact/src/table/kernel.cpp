@@ -41,7 +41,7 @@ template <class S>
 std::vector<S> hitting_matrix(const PolicyView<S>& v) {
   const SparseChain<S> chain = v.chain();
   if (strong_components(chain.graph).count > 1)
-    throw UndefinedError("hitting is infinite, since the chain is not irreducible");
+    throw InfiniteError("hitting is infinite, since the chain is not irreducible");
   v.afford_square("hitting", static_cast<double>(chain.probabilities.size()) / 3);
   return v.by_columns("hitting", [&](std::uint32_t target, const std::vector<S>&) {
     return v.times_to(target, chain);

@@ -116,7 +116,7 @@ std::vector<S> mixing_time(const PolicyView<S>& v) {
   if (has_mixed(unmixed)) return {S(0)};
   const auto period = static_cast<double>(v.x.structure().periods[0]);
   if (period > 1 && v.argument[0] * S(period) <= S(period - 1))
-    throw UndefinedError("t_mix is infinite, since the chain is periodic");
+    throw InfiniteError("t_mix is infinite, since the chain is periodic");
   std::vector<std::vector<S>> powers{v.kernel()};
   while (!has_mixed(powers.back())) {
     if (powers.size() > kMostDoublings) throw NumericalError("t_mix is above 2^52");

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "certificate.hpp"
 #include "judge/claim_form.hpp"
 #include "judge/judge.hpp"
 #include "proof/prover.hpp"
@@ -45,10 +46,9 @@ class ClaimChecker {
     if (limits_.fixed) adopt(*limits_.fixed);
   }
 
-  SearchResult run() const {
+  ClaimResult run() const {
     const bool searches = limits_.fixed || (limits_.tries > 0 && limits_.seconds > 0);
-    SearchResult result{{.verdict = Verdict::inconclusive, .searched = Searched()}};
-    if (searches) result = worst_conclusion();
+    ClaimResult result{searches ? worst_conclusion() : SearchResult{{.verdict = Verdict::inconclusive, .searched = Searched()}}};
     Finding& finding = result.finding;
     finding.id = claim_.name();
     finding.source = program_.source;
@@ -58,7 +58,11 @@ class ClaimChecker {
     if (options_.search.fixed && program_.space.reward &&
         !has_unit_reward(options_.search.fixed->problem))
       add_note(finding, "r is the model's objective, scaled to [0, 1]");
-    if (options_.proof && finding.verdict != Verdict::refuted) add_proof(finding, *options_.proof);
+    if (options_.proof && finding.verdict != Verdict::refuted) add_proof(result, *options_.proof);
+    if (options_.gives_certificate && finding.verdict == Verdict::refuted && finding.families.empty()) {
+      const std::size_t broken = std::ranges::find(program_.conclusions, finding.latex, &Assertion::latex) - program_.conclusions.begin();
+      result.certificate = certificate_text({claim_, refutation_of(program_, broken, result.instance.value(), options_.budget)});
+    }
     return result;
   }
 
@@ -152,9 +156,12 @@ class ClaimChecker {
     return {finding, instance};
   }
 
-  void add_proof(Finding& finding, const ProofLimits& limits) const {
+  void add_proof(ClaimResult& result, ProofLimits limits) const {
+    Finding& finding = result.finding;
+    limits.keeps_witness = options_.gives_certificate;
     const Proof proof = prove(program_, limits, options_.stop);
     if (proof.range.states > 0) finding.proved = proof.range;
+    if (finding.proved && options_.gives_certificate) result.certificate = certificate_text({claim_, proof});
     // With one state there is hardly a chain, and a claim that nothing meets says nothing.
     const bool is_open = finding.verdict == Verdict::holds || finding.searched.value().tried == 0;
     if (proof.range.states > 1 && is_open) {
@@ -191,7 +198,7 @@ std::vector<std::string> StatedClaim::free_numbers() const {
   return names;
 }
 
-SearchResult check_claim(const StatedClaim& claim, const ClaimOptions& options) {
+ClaimResult check_claim(const StatedClaim& claim, const ClaimOptions& options) {
   return ClaimChecker(claim, options).run();
 }
 

@@ -252,11 +252,12 @@ std::string_view to_string(Flaw::Kind kind) {
 }
 
 std::string to_string(const ProvedRange& range) {
-  return fmt::format("every model of {}, with {}",
+  return fmt::format("every model of {}, with {}{}",
                      range.states == 1 ? "1 state" : fmt::format("up to {} states", range.states),
                      !range.actions        ? "any number of actions"
                      : *range.actions == 1 ? "1 action"
-                                           : fmt::format("up to {} actions", *range.actions));
+                                           : fmt::format("up to {} actions", *range.actions),
+                     range.constraints ? fmt::format(" and up to {} constraints", *range.constraints) : "");
 }
 
 std::string verdict_text(const Finding& finding) {

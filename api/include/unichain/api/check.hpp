@@ -33,6 +33,8 @@ struct CheckRequest {
   std::vector<std::string> claims = {};
   /// Tries to prove each claim for small models.
   bool prove = false;
+  /// Where to write the witness of the one claim, if it is refuted or proved.
+  std::optional<std::filesystem::path> certificate = {};
 };
 
 /// What a search adds to its finding.

@@ -4,26 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "unichain/claim_checker/shape.hpp"
 #include "unichain/exact/matrix.hpp"
 
 namespace unichain {
-
-/// What an index of a quantity runs over.
-enum class Axis {
-  state,
-  /// The available pairs of a state and an action, in the model's order.
-  choice,
-  parameter,
-  feature,
-  /// η, and then each feature.
-  critic,
-  /// The vectors of a basis.
-  basis,
-  constraint,
-};
-
-/// No axis for a number, one for a vector, and two for a matrix.
-using Shape = std::vector<Axis>;
 
 /// The value of a quantity.
 struct Measurement {

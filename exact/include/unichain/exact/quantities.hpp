@@ -6,17 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "unichain/exact/enclosure.hpp"
+#include "unichain/claim_checker/enclosure.hpp"
 #include "unichain/exact/evaluation.hpp"
 #include "unichain/exact/measurement.hpp"
 
 namespace unichain {
-
-/// The quantity is infinite, or has no meaning, on this model and policy.
-class UndefinedError : public NumericalError {
- public:
-  using NumericalError::NumericalError;
-};
 
 /// What a quantity is asked about.
 template <class Scalar>

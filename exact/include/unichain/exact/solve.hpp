@@ -40,6 +40,8 @@ struct SolveOptions {
   std::optional<double> within;
   /// Checks in fractions, and keeps the witness for a certificate.
   bool keeps_witness = false;
+  /// Divides no margin by its own size, so that the Slater margin is in the user's units.
+  bool keeps_units = false;
 };
 
 struct WeightedPolicy {

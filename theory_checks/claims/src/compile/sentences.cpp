@@ -235,10 +235,22 @@ std::string_view to_string(Structure structure) {
   return kStructureNames.at(static_cast<std::size_t>(structure));
 }
 
-bool Program::assumes(Structure structure) const {
-  return std::ranges::count(structures, structure) > 0;
+Program compile_claim(std::string_view text) {
+  Program program = ClaimCompiler().compile(text);
+  const SearchSpace& space = program.space;
+  for (Step& step : program.steps) {
+    if (step.quantity != nullptr) step.name = step.quantity->name;
+  }
+  for (std::size_t i = 0; i < space.numbers.size(); ++i) {
+    const FreeNumber& number = space.numbers[i];
+    ExactRange& range = program.ranges[i];
+    range = {range.low, range.high, number.excludes_low, number.excludes_high, number.is_whole,
+             number.by_state};
+  }
+  program.is_softmax = space.full_support;
+  program.least_constraints = space.least_constraints;
+  program.sees_constraints = space.constraints;
+  return program;
 }
-
-Program compile_claim(std::string_view text) { return ClaimCompiler().compile(text); }
 
 }  // namespace unichain

@@ -9,6 +9,7 @@
 
 #include "judge/structures.hpp"
 #include "judge/worlds.hpp"
+#include "unichain/claim_checker/checks.hpp"
 #include "unichain/engine/counterexample.hpp"
 #include "unichain/engine/parameters.hpp"
 
@@ -162,6 +163,8 @@ class ClaimJudge {
                   conclusion.kind == Assertion::Kind::below ? "<" : "<=", conclusion.sides[0])
             : conclusion.text;
     worst.comparison.where = oriented + place_of(shape, worst.entry);
+    if (const int sign = interpreter_.infinite_sign(conclusion.left, worst.entry); sign != 0 && worst.verdict == Verdict::refuted)
+      worst.comparison.lhs = conclusion.kind == Assertion::Kind::equal ? kHuge : sign * kHuge;
     finding_.verdict = worst.verdict;
     finding_.decisive = std::move(worst.comparison);
     if (worst.verdict == Verdict::inconclusive) finding_.note = "the sides are too close to tell";
@@ -189,16 +192,21 @@ class ClaimJudge {
     return place;
   }
 
+  std::string entry_text(std::size_t step, std::size_t entry) const {
+    const int sign = interpreter_.infinite_sign(step, entry);
+    return sign == 0 ? shown_entry(interpreter_.value(step, entry)) : sign > 0 ? "∞" : "-∞";
+  }
+
   std::vector<std::vector<std::string>> rows_of(const Shape& shape,
-                                                const std::vector<Scalar>& values) const {
+std::size_t step) const {
     const Layout& layout = world_.layout();
     std::vector<std::vector<std::string>> rows;
-    for (std::size_t i = 0; i < values.size(); ++i) {
+    for (std::size_t i = 0; i < layout.size(shape); ++i) {
       const std::size_t row = shape.size() == 2              ? i / layout.length(shape[1])
                               : shape == Shape{Axis::choice} ? layout.state_of[i]
                                                              : 0;
       rows.resize(row + 1);
-      rows[row].push_back(shown_entry(values[i]));
+      rows[row].push_back(entry_text(step, i));
     }
     return rows;
   }
@@ -212,20 +220,14 @@ class ClaimJudge {
     for (const std::size_t index : conclusion.steps) {
       const Step& step = program_.steps[index];
       const bool is_side = shape.empty() && std::ranges::count(conclusion.sides, step.text) > 0;
-      if (step.text.empty() || is_side || !is_small(step)) continue;
-      try {
-        finding_.shown.push_back(
-            {step.text, step.latex, rows_of(step.shape, interpreter_.values(index))});
-      } catch (const UndefinedError&) {
-        continue;
-      }
+      if (!step.text.empty() && !is_side && is_small(step) && interpreter_.has_value(index))
+        finding_.shown.push_back({step.text, step.latex, rows_of(step.shape, index)});
     }
     for (std::size_t side = 0; side < 2; ++side) {
       const bool is_left = (side == 0) != conclusion.is_reversed;
-      const Scalar value = interpreter_.values(is_left ? conclusion.left : conclusion.right)[entry];
       finding_.shown.push_back({conclusion.sides[side] + place_of(shape, entry),
                                 with_index(conclusion.sides_latex[side], shape, entry),
-                                {{shown_entry(value)}}});
+                                {{entry_text(is_left ? conclusion.left : conclusion.right, entry)}}});
     }
   }
 
@@ -257,8 +259,18 @@ Finding judge_rounded(const Program& program, const Assertion& conclusion, const
 }
 
 Finding judge_exactly(const Program& program, const Assertion& conclusion, const Instance& instance,
-                      const Budget& budget) {
-  return ClaimJudge<ExactWorld>(program, instance, budget).judge(conclusion);
+                      const Budget& budget) try {
+  Finding finding = ClaimJudge<ExactWorld>(program, instance, budget).judge(conclusion);
+  if (finding.verdict == Verdict::refuted) refutation_of(program, &conclusion - program.conclusions.data(), instance, budget);
+  return finding;
+} catch (const NumericalError& error) {
+  return {.model = instance.name, .verdict = Verdict::inconclusive, .note = error.what()};
+}
+
+Refutation refutation_of(const Program& program, std::size_t conclusion, const Instance& instance, const Budget& budget) {
+  SolvedExample solved(program, instance, budget, true);
+  const Established checked = ClaimChecks::refutation(program, conclusion, solved.example, solved.hints, budget.operations);
+  return {conclusion, solved.example, checked.witness};
 }
 
 }  // namespace unichain

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "program.hpp"
+#include "judge/worlds.hpp"
 #include "unichain/exact/every_policy.hpp"
 
 namespace unichain {
@@ -19,8 +19,7 @@ inline bool graph_has(const ChainStructure& chain, Structure structure) {
   return is_irreducible(chain);
 }
 
-template <class World>
-bool every_policy_has(World& world, const Side& side, Structure structure) {
+inline bool every_policy_has(RoundedWorld& world, const Side& side, Structure structure) {
   const Model& model = *world.problem(side).model;
   if (structure == Structure::unichain || structure == Structure::irreducible) {
     for (std::size_t state = 0; state < model.state_count(); ++state) {
@@ -36,8 +35,7 @@ bool every_policy_has(World& world, const Side& side, Structure structure) {
 }
 
 /// Of every chain that the program names. An optimum names every deterministic policy's.
-template <class World>
-bool has_structure(const Program& program, World& world, Structure structure) {
+inline bool has_structure(const Program& program, RoundedWorld& world, Structure structure) {
   return std::ranges::all_of(program.sides, [&](const Side& side) {
     const Model& model = *world.problem(side).model;
     if (structure == Structure::communicating)

@@ -5,53 +5,24 @@
 #include <optional>
 #include <vector>
 
-#include "interpreter.hpp"
 #include "judge/ball.hpp"
+#include "judge/example_solver.hpp"
 
 namespace unichain {
 
-/// A sign or a whole number that 70 digits do not settle.
-class UndecidedError : public NumericalError {
+/// An instance in doubles, for the Interpreter. What lies within its error of 0, or of a whole number,
+/// is taken to be that. It refers to its arguments.
+class RoundedWorld {
  public:
-  using NumericalError::NumericalError;
-};
+  using Scalar = Ball;
 
-/// An instance, as a claim reads it. It refers to its arguments.
-class InstanceWorld {
- public:
-  InstanceWorld(const Program& program, const Instance& instance, const Budget& budget);
+  RoundedWorld(const Program& program, const Instance& instance, const Budget& budget);
 
   const Layout& layout() const { return layout_; }
   const Budget& budget() const { return budget_; }
   const Model& model() const { return *instance_.problem.model; }
   const Problem& problem(const Side& side);
   const ChainStructure& structure(const Side& side) { return evaluation(side).structure(); }
-
- protected:
-  ~InstanceWorld() = default;
-
-  const Evaluation& evaluation(const Side& side);
-  virtual std::unique_ptr<Evaluation> evaluate(const Side& side) = 0;
-  const std::vector<double>& free_values(std::size_t index) const;
-  /// Of the first policy or the second.
-  std::vector<double> weights(const Side& side) const;
-  void require_prerequisites(const Step& step);
-  bool needs_scores() const { return program_.space.full_support; }
-
- private:
-  const Program& program_;
-  const Instance& instance_;
-  const Budget& budget_;
-  Layout layout_;
-  std::optional<Problem> second_problem_;
-  std::map<Side, std::unique_ptr<Evaluation>> evaluations_;
-};
-
-/// In doubles. What lies within its error of 0, or of a whole number, is taken to be that.
-class RoundedWorld final : public InstanceWorld {
- public:
-  using Scalar = Ball;
-  using InstanceWorld::InstanceWorld;
 
   void afford(std::size_t operations) const;
   static Ball whole(int value) { return {static_cast<double>(value)}; }
@@ -64,35 +35,52 @@ class RoundedWorld final : public InstanceWorld {
 
   std::vector<Ball> free_number(std::size_t index) const;
   std::vector<Ball> parameters(const Side& side) const;
-  std::vector<Ball> quantity(const Step& step, const std::vector<Ball>& argument);
+  std::vector<Extended<Ball>> quantity(const Step& step, const std::vector<Ball>& argument);
   bool is_reversible(const Side& side, const std::optional<Policy>& other = {});
 
  private:
-  std::unique_ptr<Evaluation> evaluate(const Side& side) override;
+  const Evaluation& evaluation(const Side& side);
+  /// Of the first policy or the second.
+  std::vector<double> weights(const Side& side) const;
+  std::vector<Extended<Ball>> infinite_quantity(const Step& step) const;
+
+  const Program& program_;
+  const Instance& instance_;
+  const Budget& budget_;
+  Layout layout_;
+  std::optional<Problem> second_problem_;
+  std::map<Side, std::unique_ptr<Evaluation>> evaluations_;
 };
 
-/// In fractions, or between two where a number is irrational.
-class ExactWorld final : public InstanceWorld {
+/// What an ExactWorld is made from.
+struct SolvedExample {
+  SolvedExample(const Program& program, const Instance& instance, const Budget& budget, bool keeps_witness = false)
+      : example(example_of(program, instance)), solver(instance, budget), hints(solver, keeps_witness) {}
+  SolvedExample(const SolvedExample&) = delete;
+  SolvedExample& operator=(const SolvedExample&) = delete;
+
+  Example example;
+  ExampleSolver solver;
+  ExampleHints hints;
+};
+
+/// The checker's view of an instance, with its hints found as they are needed.
+class ExactWorld final : SolvedExample, public ExampleWorld {
  public:
-  using Scalar = Enclosure;
-  using InstanceWorld::InstanceWorld;
+  ExactWorld(const Program& program, const Instance& instance, const Budget& budget)
+      : SolvedExample(program, instance, budget), ExampleWorld(program, example, hints, budget.operations), model_(*instance.problem.model) {}
 
-  void afford(std::size_t operations) const;
-  static Enclosure whole(int value) { return Enclosure(Rational(value)); }
-  static Enclosure constant(const Step& step) { return Enclosure(step.constant); }
-  static int sign(const Enclosure& x);
-  static bool is_zero(const Enclosure& x) { return sign(x) == 0; }
-  static Enclosure floor(const Enclosure& x) { return rounded_down(x); }
-  static std::optional<std::int64_t> as_whole(const Enclosure& x);
-  static Ball rounded(const Enclosure& x);
-
-  std::vector<Enclosure> free_number(std::size_t index) const;
-  std::vector<Enclosure> parameters(const Side& side) const;
-  std::vector<Enclosure> quantity(const Step& step, const std::vector<Enclosure>& argument);
-  bool is_reversible(const Side& side, const std::optional<Policy>& other = {});
+  const Model& model() const { return model_; }
+  static Ball rounded(const Enclosure& x) {
+    return {nearest_double(x.low), x.is_exact() ? 0 : nearest_double(x.high - x.low)};
+  }
 
  private:
-  std::unique_ptr<Evaluation> evaluate(const Side& side) override;
+  const Model& model_;
 };
+
+inline bool has_structure(const Program& /*program*/, ExactWorld& world, Structure structure) {
+  return world.has(structure);
+}
 
 }  // namespace unichain

@@ -12,9 +12,11 @@ struct Proof {
   ProvedRange range;
   /// Why it went no further, unless it reached the limit.
   std::string obstacle;
+  /// For each number of states, if they were to be kept.
+  std::vector<std::vector<Hint>> witnesses = {};
 };
 
-/// For one state, for two, and so on. docs/claims.md has the method.
+/// For one state, for two, and so on, as far as the checker accepts. docs/claims.md has the method.
 Proof prove(const Program& program, const ProofLimits& limits, const std::stop_token& stop);
 
 }  // namespace unichain

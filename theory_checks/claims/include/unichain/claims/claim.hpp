@@ -39,6 +39,9 @@ struct ProofLimits {
   std::size_t actions = 2;
   double seconds = 30;
   double megabytes = 1500;
+  /// For a claim that speaks of all the constraints.
+  std::size_t constraints = 2;
+  bool keeps_witness = false;
 };
 
 struct ClaimOptions {
@@ -49,10 +52,21 @@ struct ClaimOptions {
   /// For each quantity of a given model or of a counterexample.
   Budget budget{.operations = 3e9, .bytes = 4e8};
   std::stop_token stop;
+  bool gives_certificate = false;
+};
+
+struct ClaimResult : SearchResult {
+  /// The text of a certificate/1 file, if it was asked for, and the checker has refuted the claim or
+  /// proved it for some number of states.
+  std::string certificate = {};
 };
 
 /// One finding for the whole claim: that of the comparison which fares worst.
-SearchResult check_claim(const StatedClaim& claim, const ClaimOptions& options = {});
+ClaimResult check_claim(const StatedClaim& claim, const ClaimOptions& options = {});
+
+/// What the text of a claim's certificate shows, in words. Throws InputError for a damaged one, and
+/// Rejected for one that does not show what it says.
+std::string verify_claim(std::string_view certificate, const std::stop_token& stop = {});
 
 /// The texts of theory_checks/library/.
 Registry<std::string> library_lemmas();

@@ -184,6 +184,8 @@ struct ProvedRange {
   std::size_t states = 0;
   /// Every number of actions up to this; none for any number.
   std::optional<std::size_t> actions;
+  /// Likewise, for a claim that speaks of all the constraints.
+  std::optional<std::size_t> constraints = {};
 };
 
 /// Such as "every model of up to 4 states, with any number of actions".

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <stop_token>
 #include <utility>
@@ -25,6 +27,8 @@ struct ProofBudget {
   std::stop_token stop;
 };
 
+inline constexpr std::size_t kMostUnknowns = 256;
+
 class PolynomialRing;
 
 /// In the variables of a ring, which must outlive it. Arithmetic throws CostError past the budget.
@@ -46,9 +50,14 @@ class Polynomial {
   /// A sufficient test: no coefficient is negative, in the Bernstein basis of the variables that
   /// lie in [0, 1].
   bool has_no_negative_coefficient() const { return passes_from(0); }
-  /// A sufficient test that the largest of them is never negative: one passes, or their mean does,
-  /// or that is so at both ends of a variable in which they have the same slope.
-  static bool largest_is_nonnegative(const std::vector<Polynomial>& branches);
+  long degree_in(std::size_t variable) const;
+  /// What multiplies that power of the variable.
+  Polynomial coefficient(std::size_t variable, unsigned long power) const;
+  /// Of a variable in [0, 1]. Each is scaled by its binomial coefficient.
+  std::vector<Polynomial> bernstein_coefficients(std::size_t variable) const;
+  /// Calls `visit` with each coefficient and the power of each variable.
+  void for_each_term(const std::function<void(const Rational&, std::span<const unsigned long>)>& visit) const;
+  double length() const;
 
  private:
   friend class PolynomialRing;
@@ -57,11 +66,7 @@ class Polynomial {
   /// `fill` writes at most so many terms.
   template <class Fill>
   static Polynomial made(PolynomialRing& ring, double most_terms, const Fill& fill);
-  double length() const;
   bool passes_from(std::size_t unit_variable) const;
-  long degree_in(std::size_t variable) const;
-  /// Each is scaled by its binomial coefficient.
-  std::vector<Polynomial> bernstein_coefficients(std::size_t variable) const;
 
   std::shared_ptr<const Terms> terms_;
 };
@@ -75,8 +80,15 @@ class PolynomialRing {
   ~PolynomialRing();
 
   Polynomial constant(const Rational& value);
+  /// It is never negative.
   Polynomial positive_variable();
   Polynomial unit_variable();
+  Polynomial variable(std::size_t index);
+  /// From pairs of a coefficient and a whole number whose digits in base 256 are the powers.
+  Polynomial from_terms(std::span<const Rational> pairs);
+  static void write_terms(const Polynomial& polynomial, std::vector<Rational>& pairs);
+  std::size_t variable_count() const { return variables_; }
+  const std::vector<std::size_t>& unit_variables() const { return unit_variables_; }
   /// Throws CostError when the time is up, or so many more terms would not fit.
   void afford(double terms) const;
 

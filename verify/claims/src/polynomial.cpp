@@ -1,10 +1,10 @@
-#include "proof/polynomial.hpp"
+#include "unichain/claim_checker/polynomial.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <cstdint>
 
-#include "unichain/exact/flint.hpp"
-#include "unichain/support/errors.hpp"
+#include "unichain/claim_checker/flint.hpp"
+#include "unichain/verify/verified.hpp"
 
 // These must follow the header above.
 #include <flint/fmpq_mpoly.h>
@@ -14,7 +14,6 @@
 namespace unichain {
 namespace {
 
-constexpr std::size_t kMostVariables = 300;
 /// FLINT's factoring cannot be stopped, so a longer polynomial counts as one factor.
 constexpr double kMostFactoredTerms = 5000;
 constexpr slong kMostFactoredDegree = 24;
@@ -131,12 +130,9 @@ long Polynomial::degree_in(std::size_t variable) const {
 std::vector<Polynomial> Polynomial::bernstein_coefficients(std::size_t variable) const {
   const slong degree = std::max<slong>(degree_in(variable), 0);
   if (degree > kMostUnitDegree) throw CostError("its degree grows too high");
-  const auto place = static_cast<slong>(variable);
   std::vector<Polynomial> by_power;
   for (ulong k = 0; k <= static_cast<ulong>(degree); ++k) {
-    by_power.push_back(made(ring(), length(), [&](auto* out, auto* in) {
-      fmpq_mpoly_get_coeff_vars_ui(out, terms_.get(), &place, &k, 1, in);
-    }));
+    by_power.push_back(coefficient(variable, k));
     for (std::size_t j = k; j > 0; --j) by_power[j] = by_power[j] + by_power[j - 1];
   }
   return by_power;
@@ -156,32 +152,55 @@ bool Polynomial::passes_from(std::size_t unit_variable) const {
   });
 }
 
-bool Polynomial::largest_is_nonnegative(const std::vector<Polynomial>& branches) {
-  if (std::ranges::any_of(branches, &Polynomial::has_no_negative_coefficient)) return true;
-  if (branches.size() == 1) return false;
-  const Polynomial& first = branches[0];
-  if (std::accumulate(branches.begin() + 1, branches.end(), first).has_no_negative_coefficient())
-    return true;
-  std::vector<Polynomial> leads;
-  leads.reserve(branches.size());
-  for (const Polynomial& branch : branches) leads.push_back(branch + -first);
-  for (const std::size_t variable : first.ring().unit_variables_) {
-    const auto has_it = [&](const Polynomial& one) { return one.degree_in(variable) > 0; };
-    if (first.degree_in(variable) != 1 || std::ranges::any_of(leads, has_it)) continue;
-    return std::ranges::all_of(first.bernstein_coefficients(variable), [&](const Polynomial& end) {
-      std::vector<Polynomial> at_the_end = leads;
-      for (Polynomial& branch : at_the_end) branch = branch + end;
-      return largest_is_nonnegative(at_the_end);
-    });
+Polynomial Polynomial::coefficient(std::size_t variable, unsigned long power) const {
+  const auto place = static_cast<slong>(variable);
+  return made(ring(), length(), [&](auto* out, auto* in) {
+    fmpq_mpoly_get_coeff_vars_ui(out, terms_.get(), &place, &power, 1, in);
+  });
+}
+
+void Polynomial::for_each_term(const std::function<void(const Rational&, std::span<const unsigned long>)>& visit) const {
+  Scoped<fmpq> factor(fmpq_init, fmpq_clear);
+  std::vector<ulong> powers(ring().most_variables_);
+  for (slong i = 0; i < terms_->zpoly->length; ++i) {
+    fmpq_mpoly_get_term_coeff_fmpq(factor.get(), terms_.get(), i, terms_->context());
+    fmpq_mpoly_get_term_exp_ui(powers.data(), terms_.get(), i, terms_->context());
+    visit(rational_of(factor.get()), powers);
   }
-  return false;
+}
+
+void PolynomialRing::write_terms(const Polynomial& polynomial, std::vector<Rational>& pairs) {
+  polynomial.for_each_term([&](const Rational& factor, std::span<const unsigned long> powers) {
+    if (std::ranges::max(powers) > UINT8_MAX) throw CostError("its degree grows too high");
+    const std::vector<std::uint8_t> digits(powers.begin(), powers.end());
+    pairs.push_back(factor);
+    mpz_import(mpq_numref(pairs.emplace_back().gmp()), digits.size(), -1, 1, 0, 0, digits.data());
+  });
+}
+
+Polynomial PolynomialRing::from_terms(std::span<const Rational> pairs) {
+  return Polynomial::made(*this, static_cast<double>(pairs.size()), [&](auto* out, auto* in) {
+    Scoped<fmpq> factor(fmpq_init, fmpq_clear);
+    for (std::size_t i = 0; i + 1 < pairs.size(); i += 2) {
+      std::vector<std::uint8_t> digits(most_variables_);
+      const mpz_srcptr packed = mpq_numref(pairs[i + 1].gmp());
+      if (pairs[i + 1] != 0 && mpz_sizeinbase(packed, 2) > 8 * variables_)
+        throw Rejected("a polynomial has an unknown variable");
+      mpz_export(digits.data(), nullptr, -1, 1, 0, 0, packed);
+      const std::vector<ulong> powers(digits.begin(), digits.end());
+      fmpq_set_mpq(factor.get(), pairs[i].gmp());
+      fmpq_mpoly_push_term_fmpq_ui(out, factor.get(), powers.data(), in);
+    }
+    fmpq_mpoly_sort_terms(out, in);
+    fmpq_mpoly_combine_like_terms(out, in);
+  });
 }
 
 PolynomialRing::PolynomialRing(std::size_t most_variables, ProofBudget budget)
     : context_(std::make_unique<Context>()),
       budget_(std::move(budget)),
       most_variables_(most_variables) {
-  if (most_variables > kMostVariables) throw CostError("it has too many unknowns");
+  if (most_variables > kMostUnknowns) throw CostError("it has too many unknowns");
   free_flint_caches_at_thread_exit();
   fmpq_mpoly_ctx_init(context_.get(), static_cast<slong>(most_variables), ORD_LEX);
 }
@@ -209,8 +228,12 @@ Polynomial PolynomialRing::constant(const Rational& value) {
 
 Polynomial PolynomialRing::positive_variable() {
   if (variables_ == most_variables_) throw std::logic_error("the ring has no variable left");
+  return variable(variables_++);
+}
+
+Polynomial PolynomialRing::variable(std::size_t index) {
   return Polynomial::made(*this, 1, [&](auto* out, auto* in) {
-    fmpq_mpoly_gen(out, static_cast<slong>(variables_++), in);
+    fmpq_mpoly_gen(out, static_cast<slong>(index), in);
   });
 }
 

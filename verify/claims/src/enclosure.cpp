@@ -1,9 +1,9 @@
-#include "unichain/exact/enclosure.hpp"
+#include "unichain/claim_checker/enclosure.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "unichain/exact/flint.hpp"
+#include "unichain/claim_checker/flint.hpp"
 #include "unichain/support/errors.hpp"
 
 // Arb became part of FLINT in version 3.

@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "proof/polynomial.hpp"
+#include "unichain/claim_checker/polynomial.hpp"
 
 namespace unichain {
 
@@ -21,9 +21,7 @@ Quotient operator-(const Quotient& x);
 Quotient operator+(const Quotient& a, const Quotient& b);
 Quotient operator-(const Quotient& a, const Quotient& b);
 Quotient operator*(const Quotient& a, const Quotient& b);
-/// Over a common denominator.
-std::vector<Polynomial> numerators_of(const std::vector<Quotient>& quotients);
-/// It must not be 0. Throws BeyondMethod unless the sign of each factor is plain.
-Quotient reciprocal(const Quotient& x);
+/// The numerator of x over a denominator that its own divides.
+Polynomial top_over(const Quotient& x, const std::map<std::size_t, int>& bottom);
 
 }  // namespace unichain

@@ -1,4 +1,4 @@
-#include "proof/quotient.hpp"
+#include "unichain/claim_checker/quotient.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -23,7 +23,8 @@ void widen(Powers& common, const Powers& other) {
   for (const auto& [place, power] : other) common[place] = std::max(common[place], power);
 }
 
-/// The numerator of x over a denominator that its own divides.
+}  // namespace
+
 Polynomial top_over(const Quotient& x, const Powers& bottom) {
   Polynomial top = x.top;
   for (const auto& [place, power] : bottom) {
@@ -32,8 +33,6 @@ Polynomial top_over(const Quotient& x, const Powers& bottom) {
   }
   return top;
 }
-
-}  // namespace
 
 std::optional<Rational> Quotient::as_constant() const {
   return bottom.empty() ? top.as_constant() : std::nullopt;
@@ -60,31 +59,6 @@ Quotient operator*(const Quotient& a, const Quotient& b) {
   first.top = first.top * second.top;
   if (first.top.is_zero()) first.bottom.clear();
   return first;
-}
-
-std::vector<Polynomial> numerators_of(const std::vector<Quotient>& quotients) {
-  Powers common;
-  for (const Quotient& one : quotients) widen(common, one.bottom);
-  std::vector<Polynomial> tops;
-  tops.reserve(quotients.size());
-  for (const Quotient& one : quotients) tops.push_back(top_over(one, common));
-  return tops;
-}
-
-Quotient reciprocal(const Quotient& x) {
-  PolynomialRing& ring = x.top.ring();
-  const std::vector<Polynomial> factors = x.top.factors();
-  Quotient inverse{top_over({ring.constant(1 / factors[0].as_constant().value())}, x.bottom)};
-  for (Polynomial factor : std::span(factors).subspan(1)) {
-    if (!factor.has_no_negative_coefficient()) {
-      factor = -factor;
-      inverse.top = -inverse.top;
-      if (!factor.has_no_negative_coefficient())
-        throw BeyondMethod("it divides by something whose sign is not plain");
-    }
-    ++inverse.bottom[ring.place_of_factor(factor)];
-  }
-  return inverse;
 }
 
 }  // namespace unichain
