@@ -19,6 +19,8 @@ Binding binding_of(const Expression& expression) {
 bool needs_brackets(const Expression& parent, std::size_t index) {
   const Binding own = binding_of(parent);
   const Binding inner = binding_of(parent.operands[index]);
+  const auto compares = [](Binding one) { return one == kComparison || one == kEquality; };
+  if (compares(own) && compares(inner)) return index > 0 || !parent.is_chained;
   if (own == kPower) return index == 0 ? inner <= kPower : inner < kNegation;
   if (own <= kImplication) return index == 0 ? inner <= own : inner < own;
   return index == 0 ? inner < own : inner <= own;
