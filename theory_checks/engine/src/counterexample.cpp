@@ -65,7 +65,8 @@ class InstanceWriter {
     }
     add_policy("pi", unknowns.policy);
     add_policy("pi2", unknowns.second_policy);
-    for (const auto& [name, value] : unknowns.numbers) add(name, symbol_of(name), {value});
+    for (const auto& [name, value] : unknowns.numbers)
+      values_.push_back({name, symbol_of(name), {fractions_of(exact_numbers(instance_, name))}});
     if (instance_.theta && instance_.claim.empty()) add("theta", R"(\theta)", {*instance_.theta});
     add("choice_features", "x", instance_.choice_features);
     add("critic_features", R"(\phi)", instance_.critic_features);
@@ -159,12 +160,6 @@ std::string displays(std::span<const ShownValue> values) {
   return text.empty() ? "" : text + ".\n\\]\n";
 }
 
-std::vector<ShownValue> given_values(const Instance& instance) {
-  const Model& model = *instance.problem.model;
-  if (std::max(model.state_count(), model.action_count()) > kMostShownStates) return {};
-  return InstanceWriter(instance).values();
-}
-
 /// Without those that only repeat what is given. It ends with the two sides.
 std::vector<ShownValue> derived_values(const Finding& finding, std::span<const ShownValue> given) {
   if (finding.shown.empty()) {
@@ -186,6 +181,12 @@ std::string counted(std::size_t count, std::string_view noun) {
 }
 
 }  // namespace
+
+std::vector<ShownValue> given_values(const Instance& instance) {
+  const Model& model = *instance.problem.model;
+  if (std::max(model.state_count(), model.action_count()) > kMostShownStates) return {};
+  return InstanceWriter(instance).values();
+}
 
 std::vector<ShownValue> counterexample_values(const Instance& instance, const Finding& finding) {
   std::vector<ShownValue> values = given_values(instance);
@@ -218,7 +219,8 @@ std::string counterexample_latex(const Instance& instance, const Finding& findin
     const Comparison& first = finding.families[0].front();
     return text + fmt::format(
                       "This is one of a family along which the ratio of the sides rises from ${}$ "
-                      "to ${}$, as its parameter goes from ${}$ to ${}$.\n",
+                      "to ${}$, as its parameter goes from ${}$ to ${}$. That is evidence, and no "
+                      "proof.\n",
                       entry_latex(fmt::format("{:.3g}", first.ratio())),
                       entry_latex(fmt::format("{:.3g}", c.ratio())),
                       entry_latex(fmt::format("{:g}", first.at)),

@@ -81,7 +81,7 @@ Unknowns unknowns_of(const Candidate& candidate, const SearchSpace& space) {
     }
   }
   for (std::size_t i = 0; i < space.numbers.size(); ++i)
-    unknowns.numbers[space.numbers[i].name] = candidate.numbers[i];
+    space.numbers[i].assign(unknowns, candidate.numbers[i]);
   return unknowns;
 }
 
@@ -97,12 +97,31 @@ bool FreeNumber::holds(double value) const {
          (!is_whole || value == std::floor(value));
 }
 
+void FreeNumber::assign(Unknowns& unknowns, const std::vector<double>& values) const {
+  unknowns.numbers[name] = values;
+  unknowns.fractions.erase(name);
+  const auto is_at_end = [&](double value) {
+    return (value == low && exact_low) || (value == high && exact_high);
+  };
+  if (std::ranges::none_of(values, is_at_end)) return;
+  for (const double value : values) {
+    unknowns.fractions[name].push_back(
+        is_at_end(value) ? (value == low && exact_low ? exact_low : exact_high).value()
+                         : shortest_decimal(value));
+  }
+}
+
 std::string to_string(const FreeNumber& number) {
+  const auto end = [](double value, const std::optional<Rational>& exact) {
+    return exact ? exact->str() : fmt::format("{}", value);
+  };
+  const std::string low = end(number.low, number.exact_low);
+  const std::string high = end(number.high, number.exact_high);
   const std::string name = number.name + (number.by_state ? "[state]" : "");
-  if (number.low == number.high) return fmt::format("{} = {}", name, number.low);
-  if (number.is_whole) return fmt::format("{} in {}..{}", name, number.low, number.high);
-  return fmt::format("{} in {}{}, {}{}", name, number.excludes_low ? '(' : '[', number.low,
-                     number.high, number.excludes_high ? ')' : ']');
+  if (number.low == number.high) return fmt::format("{} = {}", name, low);
+  if (number.is_whole) return fmt::format("{} in {}..{}", name, low, high);
+  return fmt::format("{} in {}{}, {}{}", name, number.excludes_low ? '(' : '[', low, high,
+                     number.excludes_high ? ')' : ']');
 }
 
 Instance instance_of(const Candidate& candidate, const Ground& ground) {

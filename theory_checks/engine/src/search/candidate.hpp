@@ -83,14 +83,24 @@ struct Blueprint {
     ladder,
     star,
     complete,
+    // A check's search leaves these out.
+    corridor,
+    wheel,
+    lock,
+    shortcut,
+    barbell,
+    tree,
   };
 
   Shape shape = Shape::dense;
   std::uint64_t seed = 0;
+  /// The policy is uniform, and each signal is high on one half. A walk is slowest with no drift,
+  /// and its values are then largest.
+  bool is_plain = false;
 
-  static Blueprint draw(Random& random);
+  static Blueprint draw(const SearchSpace& space, Random& random);
   /// One whose members of different sizes are alike.
-  static Blueprint draw_regular(Random& random);
+  static Blueprint draw_regular(const SearchSpace& space, Random& random);
 
   Candidate build(const Size& size, const Ground& ground) const;
   /// In the plural, such as "cycles".
@@ -117,6 +127,8 @@ struct Family {
   /// Such as "as the rare transitions are divided by k".
   std::string description;
   std::function<Candidate(const Candidate&, double)> member;
+  /// Up to k = 10^digits, rounding leaves the members as they are described.
+  int digits = 9;
 };
 
 std::vector<Family> limit_families(const Ground& ground);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <vector>
 
@@ -12,6 +13,10 @@ namespace {
 
 /// Below this share of its row's largest, a weight is rare.
 constexpr double kRareShare = 0.05;
+/// For weights that are only scaled, and so lose no digit. Fractions get dear beyond it.
+constexpr int kFarDigits = 30;
+/// A free number goes further, for as long as the weights beside it stay within a double.
+constexpr int kMostSlowerDigits = 250;
 
 using Chance = double Candidate::Choice::*;
 
@@ -114,7 +119,8 @@ Family number_towards(const FreeNumber& number, std::size_t index, double end) {
             for (double& value : candidate.numbers[index])
               value = std::isinf(end) ? value * k : end + (value - end) / k;
             return candidate;
-          }};
+          },
+          std::numeric_limits<double>::max_exponent10};
 }
 
 }  // namespace
@@ -123,8 +129,9 @@ std::vector<Family> limit_families(const Ground& ground) {
   const SearchSpace& space = ground.space;
   std::vector<Family> families;
   if (ground.varies_model()) {
-    families.push_back({"as the rare transitions are divided by k", with_rarer_transitions});
-    families.push_back({"as the chain is made k times slower", with_slower_moves});
+    families.push_back(
+        {"as the rare transitions are divided by k", with_rarer_transitions, kFarDigits});
+    families.push_back({"as the chain is made k times slower", with_slower_moves, kFarDigits});
     families.push_back({"as the weights are raised to the power that divides the least by k",
                         with_sharper_weights});
     if (space.reward)
@@ -135,7 +142,8 @@ std::vector<Family> limit_families(const Ground& ground) {
     families.push_back({"as the rare actions' chances are divided by k",
                         [keeps = !ground.varies_policy()](const Candidate& one, double k) {
                           return with_rarer_actions(one, k, keeps);
-                        }});
+                        },
+                        kFarDigits});
   }
   if (space.second_policy || space.second_kernel)
     families.push_back({"as the second chain is brought k times closer", with_closer_twins});
@@ -147,7 +155,8 @@ std::vector<Family> limit_families(const Ground& ground) {
       families.push_back({own.description + ", and the chain is made k times slower",
                           [own](const Candidate& one, double k) {
                             return own.member(with_slower_moves(one, k), k);
-                          }});
+                          },
+                          kMostSlowerDigits});
     }
   }
   return families;

@@ -15,8 +15,9 @@ namespace {
 constexpr double kRising = 1.01;
 /// Sizes span only a factor of some hundreds, in which a root of the size grows tenfold.
 constexpr double kRefutingGrowthInSize = 4;
-constexpr double kLimitStep = 10;
-constexpr int kLimitSteps = 6;
+constexpr int kLimitDigits = 6;
+/// Further out, a ratio that grows by a lower power than this has levelled off.
+constexpr double kLevelPower = 0.05;
 /// A member that is small enough to show.
 constexpr std::size_t kShownSize = 4;
 
@@ -33,20 +34,11 @@ bool may_cross(const Trial& before, const Trial& now, double doublings_left) {
   return closed > later.error && 2 * closed * (std::exp2(doublings_left) - 1) > gap;
 }
 
-Comparison as_member(const Trial& trial, const std::string& family, const std::string& parameter,
-                     double at) {
-  Comparison member = trial.finding.decisive.value();
-  member.family = family;
-  member.parameter = parameter;
-  member.at = at;
-  return member;
-}
-
 }  // namespace
 
 std::optional<Trial> Grower::grow_blueprint(Random& random) {
   const Ground& ground = trials_.ground();
-  const Blueprint blueprint = Blueprint::draw_regular(random);
+  const Blueprint blueprint = Blueprint::draw_regular(ground.space, random);
   Size size = draw_size(ground, random);
   if (ground.space.actions && random.chance(0.25)) {
     size.states = std::min<std::size_t>(size.states, 3);
@@ -56,10 +48,46 @@ std::optional<Trial> Grower::grow_blueprint(Random& random) {
                  }});
   }
   size.actions = std::min<std::size_t>(size.actions, 2);
+  const SizedFamily family = by_states(blueprint, size);
+  if (ground.space.features || !random.chance(ground.space.numbers.empty() ? 0.1 : 0.4))
+    return grow(family);
+  const std::vector<Family> limits = limit_families(ground);
+  return grow_with_limit(family, limits[random.below(limits.size())]);
+}
+
+std::optional<Trial> Grower::grow_plain(Blueprint::Shape shape) {
+  const Ground& ground = trials_.ground();
+  const std::size_t actions =
+      std::min<std::size_t>(ground.space.actions ? 2 : 1, ground.options.actions);
   return grow(
-      {"on " + blueprint.name(), "states", 1, ground.options.grown_states, [&](std::size_t states) {
-         return blueprint.build({states, size.actions, size.constraints}, ground);
-       }});
+      by_states({shape, ground.options.seed, true}, {1, actions, ground.space.least_constraints}));
+}
+
+Grower::SizedFamily Grower::by_states(const Blueprint& blueprint, Size size) const {
+  const Ground& ground = trials_.ground();
+  return {"on " + blueprint.name(), "states", 1, ground.options.grown_states,
+          [blueprint, size, &ground](std::size_t states) {
+            return blueprint.build({states, size.actions, size.constraints}, ground);
+          }};
+}
+
+std::optional<Trial> Grower::grow_with_limit(const SizedFamily& family, const Family& limit) {
+  const auto member = [&](std::size_t states, std::size_t k) {
+    const Candidate plain = family.member(states);
+    const Candidate moved = limit.member(plain, static_cast<double>(k));
+    return is_valid(moved, trials_.ground()) ? moved : plain;
+  };
+  SizedFamily joint = family;
+  joint.description += ", " + limit.description + ", where k is the number of states";
+  joint.member = [&](std::size_t states) { return member(states, states); };
+  const std::optional<Trial> before = unsettled_;
+  std::optional<Trial> found = grow(joint);
+  unsettled_ = before;
+  if (!found || found->finding.families.empty()) return found;
+  // A rise that needs no more states is the limit's alone, which may level off beyond this k.
+  const auto last = static_cast<std::size_t>(found->finding.families[0].back().at);
+  const Trial small = trials_.attempt_grown(member(kShownSize, last));
+  return found->score() > kRefutingGrowthInSize * small.score() ? found : std::nullopt;
 }
 
 std::optional<Trial> Grower::grow_by_splitting(const Trial& climbed, Random& random) {
@@ -88,6 +116,8 @@ std::optional<Trial> Grower::grow(const SizedFamily& family) {
     const bool is_early = k * family.unit < kShownSize;
     if (!trial.is_judged()) {
       if (is_early) continue;
+      // A hypothesis bounds this family, and so its ratio.
+      if (trial.finding.verdict == Verdict::not_applicable) return std::nullopt;
       break;
     }
     if (trial.finding.decisive.value().kind == Comparison::Kind::order && !is_order) break;
@@ -101,8 +131,9 @@ std::optional<Trial> Grower::grow(const SizedFamily& family) {
     previous = std::move(trial);
   }
   if (!is_order || members.size() < 3) return std::nullopt;
+  const bool is_bounded = std::ranges::count(trials_.target().bounded_sizes, family.parameter) > 0;
   return judge_growth(family.member(std::max<std::size_t>(1, kShownSize / family.unit)),
-                      std::move(members), kRefutingGrowthInSize);
+                      std::move(members), is_bounded ? kHuge : kRefutingGrowthInSize);
 }
 
 Trial Grower::smallest_refutation(const SizedFamily& family, std::size_t holding,
@@ -117,51 +148,78 @@ Trial Grower::smallest_refutation(const SizedFamily& family, std::size_t holding
   return refutation;
 }
 
-Grower::Limit Grower::along_limit(const Family& family, const Candidate& start) const {
-  Limit limit;
-  for (int step = 0; step <= kLimitSteps; ++step) {
-    const double k = std::pow(kLimitStep, step);
-    const Candidate member = family.member(start, k);
-    if (!is_valid(member, trials_.ground()) || trials_.is_overdue()) break;
-    Trial trial = trials_.confirm(member);
-    const bool is_rounded = trial.finding.verdict == Verdict::inconclusive;
-    if (is_rounded) trial.finding = trials_.target().judge(trials_.instance(member));
-    if (trial.finding.verdict != Verdict::holds || trial.score() <= 0) break;
-    if (step > 0 && trial.score() < kRising * closeness(limit.members.back())) return {};
-    limit.members.push_back(as_member(trial, family.description, "k", k));
-    limit.is_exact = limit.is_exact && !is_rounded;
+std::optional<Trial> Grower::limit_member(const Family& family, const Candidate& start,
+                                          int digits) const {
+  const Candidate member = family.member(start, std::pow(10, digits));
+  if (!is_valid(member, trials_.ground()) || trials_.is_overdue()) return std::nullopt;
+  Trial trial = trials_.confirm(member);
+  if (trial.finding.verdict == Verdict::inconclusive)
+    trial.finding = trials_.target().judge(trials_.instance(member));
+  return trial;
+}
+
+std::vector<Comparison> Grower::along_limit(const Family& family, const Candidate& start) const {
+  std::vector<Comparison> members;
+  for (int digits = 0; digits <= kLimitDigits; ++digits) {
+    const std::optional<Trial> trial = limit_member(family, start, digits);
+    if (!trial || trial->finding.verdict != Verdict::holds || trial->score() <= 0) break;
+    if (digits > 0 && trial->score() < kRising * closeness(members.back())) return {};
+    members.push_back(as_member(*trial, family.description, "k", std::pow(10, digits)));
   }
-  return limit;
+  return members;
+}
+
+/// Whether the ratio stops growing further out, or a hypothesis ends the family.
+bool Grower::levels_off(const Family& family, const Candidate& start,
+                        const std::vector<Comparison>& members) const {
+  double before = closeness(members.back());
+  for (int digits = static_cast<int>(members.size()), earlier = digits - 1; digits <= family.digits;
+       earlier = std::exchange(digits, next_digits(digits))) {
+    const std::optional<Trial> trial = limit_member(family, start, digits);
+    if (!trial) return trials_.is_overdue();
+    if (trial->finding.verdict == Verdict::not_applicable) return true;
+    if (trial->finding.verdict != Verdict::holds || !is_sharp(*trial)) break;
+    if (trial->score() < before * std::pow(10, kLevelPower * (digits - earlier))) return true;
+    before = trial->score();
+  }
+  return false;
 }
 
 std::optional<Trial> Grower::follow_limits(const Trial& climbed) {
+  const auto diverges = [&](const std::vector<Comparison>& members) {
+    return members.size() >= 3 && growth_along(members).verdict == Verdict::refuted &&
+           closeness(members.back()) > 2 * ratio_to_pass(climbed);
+  };
   for (const Family& family : limit_families(trials_.ground())) {
-    const auto diverges = [&](const Limit& limit) {
-      return limit.members.size() >= 3 && growth_along(limit.members).verdict == Verdict::refuted &&
-             closeness(limit.members.back()) > 2 * ratio_to_pass(climbed);
-    };
     Candidate start = climbed.candidate;
-    Limit limit = along_limit(family, start);
-    if (diverges(limit)) {
-      trials_.shrink_briefly(start, [&](const Candidate& simpler) {
-        Limit own = along_limit(family, simpler);
-        if (!diverges(own)) return false;
-        limit = std::move(own);
-        return true;
-      });
+    std::vector<Comparison> members = along_limit(family, start);
+    if (members.size() < 3) continue;
+    if (growth_along(members).verdict == Verdict::refuted && levels_off(family, start, members)) {
+      largest_ratio_ = std::max(largest_ratio_, closeness(members.back()));
+      continue;
     }
-    if (limit.members.size() < 3) continue;
-    if (auto divergence = judge_growth(start, std::move(limit.members), kRefutingGrowth)) {
-      divergence->finding.exact = limit.is_exact;
+    if (diverges(members)) {
+      Candidate simple = start;
+      trials_.shrink_briefly(
+          simple, [&](const Candidate& one) { return diverges(along_limit(family, one)); });
+      std::vector<Comparison> own = along_limit(family, simple);
+      if (diverges(own) && !levels_off(family, simple, own)) {
+        start = std::move(simple);
+        members = std::move(own);
+      }
+    }
+    if (auto divergence = judge_growth(start, std::move(members), kRefutingGrowth))
       return divergence;
-    }
   }
   return std::nullopt;
 }
 
 std::optional<Trial> Grower::judge_growth(const Candidate& example, std::vector<Comparison> members,
                                           double refuting_growth) {
-  const Growth growth = growth_along(members, refuting_growth);
+  // A ratio must pass the climbs, which makes its passing 1 needless, and O(·) has no scale.
+  std::vector<Comparison> scaled = members;
+  for (Comparison& member : scaled) member.rhs *= std::min(1.0, closeness(members.back()) / 2);
+  const Growth growth = growth_along(scaled, refuting_growth);
   const Comparison first = members.front();
   const Comparison last = members.back();
   largest_ratio_ = std::max(largest_ratio_, closeness(last));
@@ -171,6 +229,7 @@ std::optional<Trial> Grower::judge_growth(const Candidate& example, std::vector<
     return std::nullopt;
   Trial trial{example, trials_.target().judge(trials_.instance(example))};
   Finding& finding = trial.finding;
+  finding.without_value.reset();
   finding.verdict = growth.verdict;
   finding.decisive = last;
   finding.rate = rate_along(members);
@@ -178,7 +237,10 @@ std::optional<Trial> Grower::judge_growth(const Candidate& example, std::vector<
                              last.parameter, last.family, first.ratio(), last.parameter, first.at,
                              last.ratio(), last.at);
   finding.families = {std::move(members)};
-  if (trial.refutes()) return trial;
+  if (trial.refutes()) {
+    finding.note += "; growth along a family is evidence, and no proof";
+    return trial;
+  }
   unsettled_ = std::move(trial);
   return std::nullopt;
 }

@@ -19,6 +19,9 @@ constexpr std::size_t kLongestClimb = 3000;
 constexpr std::size_t kStepsPastRefutation = 150;
 /// The share of the work that goes to growing families.
 constexpr double kGrowingShare = 0.25;
+constexpr double kRangeShare = 0.1;
+/// So many climbs that set a record have their whole numbers followed until the budget ends.
+constexpr int kMostDearFollowed = 3;
 constexpr int kFamiliesPerClimb = 12;
 constexpr int kExactSamples = 60;
 /// The climbs get so many tries to pass a diverging family, whose ratio may only have begun low.
@@ -53,6 +56,7 @@ class Searcher {
     while (!refutation_ && trials_.has_time()) {
       const Trial reached = climb();
       consider(reached);
+      if (!refutation_ && range_work_ <= kRangeShare * trials_.work()) follow_ranges(reached);
       if (ground_.varies_model()) grow(reached);
       if (trials_.target().is_order && !diverges() && reached.score() > kSuspectRatio &&
           ++followed_ <= kMostFollowed)
@@ -67,7 +71,7 @@ class Searcher {
 
  private:
   Candidate draw(const Size& size) {
-    if (ground_.varies_model()) return Blueprint::draw(random_).build(size, ground_);
+    if (ground_.varies_model()) return Blueprint::draw(ground_.space, random_).build(size, ground_);
     return draw_on_fixed_model(ground_, fixed_theta_, random_, trials_.searched().tried == 0);
   }
 
@@ -109,6 +113,12 @@ class Searcher {
   }
 
   void grow(const Trial& reached) {
+    using enum Blueprint::Shape;
+    // These break many bounds, so they are not left to chance.
+    for (const Blueprint::Shape shape : {corridor, lock, shortcut, barbell, tree}) {
+      if (climbs_ == 1 && !ground_.space.features && !refutation_)
+        consider_grown(grower_.grow_plain(shape));
+    }
     for (int i = 0; i < kFamiliesPerClimb && !refutation_ && trials_.has_time() &&
                     growing_work_ < kGrowingShare * trials_.work();
          ++i) {
@@ -117,11 +127,23 @@ class Searcher {
                                              ? grower_.grow_by_splitting(reached, random_)
                                              : grower_.grow_blueprint(random_);
       growing_work_ += trials_.work() - before;
-      if (found && trials_.target().is_order && !found->finding.families.empty()) {
-        note_divergence(found);
-      } else if (found) {
-        consider(*found);
-      }
+      consider_grown(found);
+    }
+  }
+
+  void follow_ranges(const Trial& reached) {
+    const double before = trials_.work();
+    const bool spends =
+        reached.is_judged() && !tightest_->beats(reached) && ++dear_followed_ <= kMostDearFollowed;
+    consider_grown(grower_.follow_ranges(reached, spends));
+    range_work_ += trials_.work() - before;
+  }
+
+  void consider_grown(const std::optional<Trial>& found) {
+    if (found && trials_.target().is_order && !found->finding.families.empty()) {
+      note_divergence(found);
+    } else if (found) {
+      consider(*found);
     }
   }
 
@@ -164,7 +186,6 @@ class Searcher {
     if (divergence_ && divergence_->score() >= tightest_->score()) {
       Trial open = *divergence_;
       open.finding.verdict = Verdict::inconclusive;
-      open.finding.exact = false;
       return open;
     }
     Trial tightest = tightest_.value();
@@ -190,10 +211,17 @@ class Searcher {
                                              : tightest_.value();
     if (!refutation_ && unconfirmed_)
       last.finding.note = "a suspected counterexample could not be confirmed: " + last.finding.note;
+    if (last.finding.verdict == Verdict::holds && trials_.target().is_exact &&
+        ground_.varies_model() && !trials_.met_substance()) {
+      last.finding.verdict = Verdict::inconclusive;
+      last.finding.note =
+          "only trivial instances met the hypotheses: each has one state, or both sides 0";
+    }
     last.finding.searched = trials_.searched();
+    last.finding.without_value = trials_.without_value();
     SearchResult result{last.finding, std::nullopt, trials_.searched().tried};
     if (refutation_ || unconfirmed_ || last.is_judged())
-      result.instance = trials_.instance(last.candidate);
+      result.instance = trials_.instance(last.candidate, true);
     return result;
   }
 
@@ -204,7 +232,9 @@ class Searcher {
   std::vector<double> fixed_theta_;
   std::size_t climbs_ = 0;
   int followed_ = 0;
+  int dear_followed_ = 0;
   double growing_work_ = 0;
+  double range_work_ = 0;
   double best_on_few_ = 0;
   std::optional<Trial> tightest_;
   std::optional<Trial> unconfirmed_;

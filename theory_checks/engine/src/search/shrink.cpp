@@ -162,6 +162,8 @@ class Shrinker {
     round_each(plain_numbers);
     for (std::size_t i = 0; i < candidate_.numbers.size(); ++i) {
       const FreeNumber& number = ground_.space.numbers[i];
+      // A far number is a power of 10, which is as round as any.
+      if (std::abs(candidate_.numbers[i][0]) >= 1e4) continue;
       if (!number.is_whole || number.by_state) continue;
       const double excess = candidate_.numbers[i][0] - number.low;
       for (const double less : {excess, std::ceil(excess / 2), std::min(excess, 1.0)}) {

@@ -11,7 +11,8 @@ namespace {
 using Layout = Blueprint::Shape;
 
 constexpr std::size_t kIrregularShapes = 6;
-constexpr std::size_t kRegularShapes = 6;
+constexpr std::size_t kRegularShapes = 12;
+constexpr std::size_t kRegularShapesOfChecks = 6;
 /// A second kernel on a given model has a dense row for each choice.
 constexpr std::size_t kMostStatesWithSecondKernel = 200;
 
@@ -56,6 +57,37 @@ std::vector<double> regular_row(Layout shape, const Moves& moves, std::size_t st
   } else {
     weights[std::min(state + 1, last)] += moves.forward;
     weights[shape == Layout::ladder || state == 0 ? 0 : state - 1] += moves.back;
+  }
+  return weights;
+}
+
+/// The actions choose a direction.
+std::vector<double> steered_row(Layout shape, std::size_t state, std::size_t action,
+                                std::size_t count) {
+  std::vector<double> weights(count);
+  const std::size_t last = count - 1;
+  const bool advances = action % 2 == 0;
+  if (shape == Layout::wheel) {
+    weights[(state + (advances ? 1 : last)) % count] = 1;
+  } else {
+    weights[advances                              ? std::min(state + 1, last)
+            : shape == Layout::lock || state == 0 ? 0
+                                                  : state - 1] = 1;
+  }
+  return weights;
+}
+
+/// A walk on a graph that is slow to mix. The cycle with a shortcut is Wielandt's.
+std::vector<double> graph_row(Layout shape, std::size_t state, std::size_t count) {
+  std::vector<double> weights(count);
+  for (std::size_t next = 0; next < count; ++next) {
+    const std::size_t low = std::min(state, next);
+    const std::size_t high = std::max(state, next);
+    const bool is_edge =
+        shape == Layout::shortcut ? next == (state + 1) % count || (state + 1 == count && next == 1)
+        : shape == Layout::barbell ? (2 * low < count) == (2 * high < count) || low + 1 == high
+                                   : high == 0 || (high - 1) / 2 == low;
+    weights[next] = is_edge ? 1 : 0;
   }
   return weights;
 }
@@ -132,6 +164,7 @@ class ModelFiller {
  public:
   ModelFiller(const Blueprint& blueprint, const Size& size, const SearchSpace& space)
       : shape_(blueprint.shape),
+        is_plain_(blueprint.is_plain),
         size_(size),
         space_(space),
         random_(blueprint.seed, Stream::search) {}
@@ -145,6 +178,8 @@ class ModelFiller {
     if (space_.features) candidate.theta.resize(1 + random_.below(2));
     for (double& parameter : candidate.theta) parameter = random_.normal();
     for (std::size_t g = 0; g <= size_.constraints; ++g) patterns_.push_back(draw_pattern());
+    const bool has_vectors = std::ranges::any_of(space_.numbers, &FreeNumber::by_state);
+    const Pattern number_pattern = has_vectors ? draw_pattern() : Pattern::any;
     candidate.states.resize(size_.states);
     for (std::size_t s = 0; s < size_.states; ++s) {
       Candidate::State& state = candidate.states[s];
@@ -157,22 +192,40 @@ class ModelFiller {
     draw_policy(candidate, &Candidate::Choice::chance, first, space_, random_);
     draw_policy(candidate, &Candidate::Choice::second_chance, second, space_, random_);
     spread_numbers(candidate, space_, random_);
+    if (number_pattern < Pattern::first_action) shape_numbers(candidate, number_pattern);
     return candidate;
   }
 
  private:
   bool is_regular() const { return static_cast<std::size_t>(shape_) >= kIrregularShapes; }
+  bool is_steered() const { return shape_ >= Layout::corridor && shape_ <= Layout::lock; }
   Leaning draw_leaning() {
+    if (is_plain_) return Leaning::uniform;
     if (is_regular()) return static_cast<Leaning>(random_.below(3));
     return random_.chance(0.5) ? Leaning::any : static_cast<Leaning>(random_.below(4));
   }
   Pattern draw_pattern() {
+    if (is_plain_) return Pattern::half;
     if (is_regular() && random_.chance(0.8))
       return static_cast<Pattern>(random_.below(kRegularPatterns));
     return random_.chance(0.3) ? Pattern::by_state : Pattern::any;
   }
 
-  std::vector<double> row_at(std::size_t state, const Moves& moves) {
+  void shape_numbers(Candidate& candidate, Pattern pattern) const {
+    for (std::size_t i = 0; i < space_.numbers.size(); ++i) {
+      const FreeNumber& number = space_.numbers[i];
+      const double low = std::isfinite(number.low) ? number.low : std::min(0.0, number.high - 1);
+      const double high = std::isfinite(number.high) ? number.high : low + 1;
+      for (std::size_t state = 0; number.by_state && state < size_.states; ++state) {
+        const double value = std::lerp(low, high, pattern_value(pattern, state, 0, size_.states));
+        if (number.holds(value)) candidate.numbers[i][state] = value;
+      }
+    }
+  }
+
+  std::vector<double> row_at(std::size_t state, std::size_t action, const Moves& moves) {
+    if (is_steered()) return steered_row(shape_, state, action, size_.states);
+    if (shape_ >= Layout::shortcut) return graph_row(shape_, state, size_.states);
     return is_regular() ? regular_row(shape_, moves, state, size_.states)
                         : irregular_row(random_, shape_, state, size_.states,
                                         std::min(groups_, size_.states));
@@ -189,16 +242,18 @@ class ModelFiller {
 
   Candidate::Choice choice_at(const Candidate::State& earlier, std::size_t state,
                               std::size_t action) {
-    Candidate::Choice choice{row_at(state, moves_[std::min<std::size_t>(action, 1)])};
+    Candidate::Choice choice{row_at(state, action, moves_[std::min<std::size_t>(action, 1)])};
     if (space_.second_kernel)
-      choice.second_weights =
-          differs_in_one_state_ && state > 0 ? choice.weights : row_at(state, moves_[2]);
+      choice.second_weights = differs_in_one_state_ && state > 0
+                                  ? choice.weights
+                                  : row_at(state, action + 1, moves_[2]);
     for (std::size_t g = 0; g < patterns_.size(); ++g)
       choice.signals.push_back(signal_at(earlier, g, state, action));
     return choice;
   }
 
   Layout shape_;
+  bool is_plain_;
   Size size_;
   const SearchSpace& space_;
   Random random_;
@@ -257,13 +312,14 @@ Size draw_size(const Ground& ground, Random& random) {
                             : space.least_constraints};
 }
 
-Blueprint Blueprint::draw(Random& random) {
-  if (random.chance(0.3)) return draw_regular(random);
+Blueprint Blueprint::draw(const SearchSpace& space, Random& random) {
+  if (random.chance(0.3)) return draw_regular(space, random);
   return {static_cast<Shape>(random.below(kIrregularShapes)), random.bits()};
 }
 
-Blueprint Blueprint::draw_regular(Random& random) {
-  return {static_cast<Shape>(kIrregularShapes + random.below(kRegularShapes)), random.bits()};
+Blueprint Blueprint::draw_regular(const SearchSpace& space, Random& random) {
+  const std::size_t count = space.features ? kRegularShapesOfChecks : kRegularShapes;
+  return {static_cast<Shape>(kIrregularShapes + random.below(count)), random.bits()};
 }
 
 Candidate Blueprint::build(const Size& size, const Ground& ground) const {
@@ -271,9 +327,18 @@ Candidate Blueprint::build(const Size& size, const Ground& ground) const {
 }
 
 std::string Blueprint::name() const {
-  constexpr std::array kNames{
-      "cycles", "lines",          "lines with an absorbing end", "ladders that fall to their foot",
-      "stars",  "complete graphs"};
+  constexpr std::array kNames{"cycles",
+                              "lines",
+                              "lines with an absorbing end",
+                              "ladders that fall to their foot",
+                              "stars",
+                              "complete graphs",
+                              "lines whose actions move right and left",
+                              "cycles whose actions move right and left",
+                              "lines whose second action returns to the start",
+                              "cycles with one shortcut",
+                              "two complete graphs joined by an edge",
+                              "binary trees"};
   const auto index = static_cast<std::size_t>(shape);
   return index < kIrregularShapes ? "random chains" : kNames.at(index - kIrregularShapes);
 }

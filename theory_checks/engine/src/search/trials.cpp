@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <string>
 
 #include <fmt/format.h>
@@ -10,6 +11,10 @@ namespace unichain {
 namespace {
 
 constexpr double kShrinkingSeconds = 4;
+/// Rounding can feign a division by 0 again and again.
+constexpr int kMostSuspectsWithoutValue = 20;
+constexpr double kRoundedShortfall = 1e-12;
+constexpr double kClearExcess = 1e-3;
 
 double seconds_since(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -29,8 +34,23 @@ std::vector<std::string> varied_on(const Ground& ground) {
   if (space.second_policy)
     varied.emplace_back(space.full_support ? "a second θ" : "a second policy");
   if (space.second_kernel) varied.emplace_back("a second kernel");
-  for (const FreeNumber& number : space.numbers) varied.push_back(to_string(number));
   return varied;
+}
+
+void widen(std::vector<Searched::Reach>& numbers, const Searched::Reach& other) {
+  const auto own = std::ranges::find(numbers, other.name, &Searched::Reach::name);
+  if (own == numbers.end()) return numbers.push_back(other);
+  own->least = std::min(own->least, other.least);
+  own->most = std::max(own->most, other.most);
+}
+
+/// Doubles refute it by a clear margin, and fractions miss a hypothesis by a hair, as at x² = 2.
+bool lacks_only_fractions(const Finding& rounded, const Finding& exact) {
+  if (rounded.verdict != Verdict::refuted || exact.verdict != Verdict::not_applicable) return false;
+  const Comparison& c = rounded.decisive.value();
+  const double shortfall = exact.hypotheses.back().shortfall.value_or(0);
+  return shortfall > 0 && shortfall < kRoundedShortfall &&
+         c.lhs - c.rhs > kClearExcess * std::max(1.0, std::abs(c.rhs));
 }
 
 std::string span_text(const Searched::Span& span, std::string_view noun) {
@@ -62,6 +82,7 @@ void absorb(Searched& searched, const Searched& other) {
   }
   searched.grown_states = std::max(searched.grown_states, other.grown_states);
   searched.grown_actions = std::max(searched.grown_actions, other.grown_actions);
+  for (const Searched::Reach& reach : other.numbers) widen(searched.numbers, reach);
   for (const std::string& item : other.varied) {
     if (std::ranges::count(searched.varied, item) == 0) searched.varied.push_back(item);
   }
@@ -75,6 +96,10 @@ std::string to_string(const Searched& searched) {
                         span_text(searched.constraints, "constraint"));
   }
   if (!searched.varied.empty()) text += ", varying " + join(searched.varied);
+  for (const auto& [name, least, most] : searched.numbers) {
+    text += least == most ? fmt::format("; {} = {}", name, least)
+                          : fmt::format("; {} from {} to {}", name, least, most);
+  }
   std::vector<std::string> grown;
   if (searched.grown_states > searched.states.most)
     grown.push_back(fmt::format("{} states", searched.grown_states));
@@ -116,14 +141,16 @@ bool Trials::is_overdue() const {
   return seconds_since(began_) > ground_.options.seconds + kShrinkingSeconds;
 }
 
-Instance Trials::instance(const Candidate& candidate) const {
+Instance Trials::instance(const Candidate& candidate, bool exactly) const {
   Instance instance = instance_of(candidate, ground_);
   if (ground_.varies_model()) instance.name = target_.name;
+  if (target_.solve) target_.solve(instance, exactly);
   return instance;
 }
 
 Trial Trials::counted(Candidate candidate, bool with_care) {
-  Finding finding = (with_care ? target_.confirm : target_.judge)(instance(candidate));
+  const Instance tried = instance(candidate, with_care);
+  Finding finding = (with_care ? target_.confirm : target_.judge)(tried);
   Trial trial{std::move(candidate), std::move(finding)};
   const Verdict verdict = trial.finding.verdict;
   ++searched_.tried;
@@ -134,7 +161,33 @@ Trial Trials::counted(Candidate candidate, bool with_care) {
   const auto count = static_cast<double>(states.size());
   const auto actions = static_cast<double>(states.empty() ? 0 : states[0].choices.size());
   work_ += 1 + count * count * (actions + count / 8) / 100;
+  if (trial.finding.without_value) note_without_value(trial.candidate);
+  if (!trial.is_judged()) return trial;
+  met_substance_ |= (count > 1 || ground_.options.states == 1) &&
+                    !(target_.needs_luck && trial.finding.sides_vanish);
+  for (const FreeNumber& number : ground_.space.numbers) {
+    // Rounding may leave a solved value just outside.
+    for (const double value : tried.unknowns.numbers.at(number.name)) {
+      const double inside = std::clamp(value, number.low, number.high);
+      widen(searched_.numbers, {number.name, inside, inside});
+    }
+  }
   return trial;
+}
+
+void Trials::note_without_value(const Candidate& suspect) {
+  if (without_value_ || ++suspects_without_value_ > kMostSuspectsWithoutValue) return;
+  Candidate shrunk = suspect;
+  shrink_briefly(shrunk, [&](const Candidate& simpler) {
+    return target_.judge(instance(simpler)).without_value.has_value();
+  });
+  for (const Candidate& one : {shrunk, suspect}) {
+    const auto exact = std::make_shared<const Instance>(instance(one, true));
+    without_value_ = target_.confirm(*exact).without_value;
+    if (!without_value_) continue;
+    without_value_->instance = exact;
+    return;
+  }
 }
 
 Trial Trials::attempt(Candidate candidate, bool with_care) {
@@ -164,7 +217,7 @@ Trial Trials::attempt_grown(Candidate candidate) {
 }
 
 Trial Trials::confirm(Candidate candidate) const {
-  Finding finding = target_.confirm(instance(candidate));
+  Finding finding = target_.confirm(instance(candidate, true));
   return {std::move(candidate), std::move(finding)};
 }
 
@@ -184,19 +237,27 @@ void Trials::shrink_briefly(Candidate& candidate,
 }
 
 Trial Trials::settle(const Candidate& suspect) const {
-  const auto shrunk_by = [&](const std::function<Finding(const Instance&)>& judge) {
+  const auto shrunk_by = [&](bool with_care) {
     Candidate shrunk = suspect;
     shrink_briefly(shrunk, [&](const Candidate& simpler) {
-      return judge(instance(simpler)).verdict == Verdict::refuted;
+      const auto& judge = with_care ? target_.confirm : target_.judge;
+      return judge(instance(simpler, with_care)).verdict == Verdict::refuted;
     });
     return confirm(std::move(shrunk));
   };
-  if (target_.judge(instance(suspect)).verdict == Verdict::refuted) {
-    if (Trial quick = shrunk_by(target_.judge); quick.refutes()) return quick;
+  const Finding rounded = target_.judge(instance(suspect));
+  if (rounded.verdict == Verdict::refuted) {
+    if (Trial quick = shrunk_by(false); quick.refutes()) return quick;
   }
   // Doubles may have led it from a true counterexample to a false alarm.
   Trial original = confirm(suspect);
-  return original.refutes() ? shrunk_by(target_.confirm) : original;
+  Finding& finding = original.finding;
+  if (target_.needs_luck && !ground_.space.numbers.empty() &&
+      lacks_only_fractions(rounded, finding)) {
+    finding.verdict = Verdict::inconclusive;
+    finding.note = "no fractions were found that meet " + finding.hypotheses.back().text;
+  }
+  return original.refutes() ? shrunk_by(true) : original;
 }
 
 }  // namespace unichain

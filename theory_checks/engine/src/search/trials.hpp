@@ -38,7 +38,12 @@ class Trials {
   /// Whether it has also used the seconds in which to finish what it began.
   bool is_overdue() const;
 
-  Instance instance(const Candidate& candidate) const;
+  /// Whether the statement applied to more than one state, with sides that say something.
+  bool met_substance() const { return met_substance_; }
+  const std::optional<WithoutValue>& without_value() const { return without_value_; }
+
+  /// With its free numbers solved for, in fractions when it is to be confirmed or returned.
+  Instance instance(const Candidate& candidate, bool exactly = false) const;
   /// These two count as tries.
   Trial attempt(Candidate candidate, bool with_care = false);
   Trial attempt_grown(Candidate candidate);
@@ -52,6 +57,7 @@ class Trials {
 
  private:
   Trial counted(Candidate candidate, bool with_care);
+  void note_without_value(const Candidate& suspect);
 
   const SearchTarget& target_;
   Ground ground_;
@@ -59,6 +65,9 @@ class Trials {
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   Searched searched_;
   double work_ = 0;
+  bool met_substance_ = false;
+  std::optional<WithoutValue> without_value_;
+  int suspects_without_value_ = 0;
 };
 
 }  // namespace unichain

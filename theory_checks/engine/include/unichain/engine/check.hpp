@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -173,6 +174,14 @@ struct Searched {
   std::size_t grown_actions = 0;
   /// What else was varied, in words.
   std::vector<std::string> varied;
+
+  /// The values that a free number took, on those instances.
+  struct Reach {
+    std::string name;
+    double least = 0;
+    double most = 0;
+  };
+  std::vector<Reach> numbers;
 };
 
 /// In one sentence.
@@ -195,6 +204,15 @@ struct ShownValue {
   std::string latex;
   /// Each entry is a fraction, or a decimal after "≈".
   std::vector<std::vector<std::string>> rows;
+};
+
+/// The hypotheses allow an instance on which a conclusion has no value.
+struct WithoutValue {
+  std::string cause;
+  /// What would exclude it, such as "assume unichain". Empty when none is known.
+  std::string hypothesis = {};
+  /// A search fills it in, shrunk and confirmed.
+  std::shared_ptr<const Instance> instance = {};
 };
 
 /// One form of one statement on one instance.
@@ -225,6 +243,11 @@ struct Finding {
   std::string latex = {};
   std::optional<Searched> searched = {};
   std::optional<ProvedRange> proved = {};
+  /// A claim as it was read, with every hypothesis. Empty for a check.
+  std::string statement = {};
+  std::optional<WithoutValue> without_value = {};
+  /// Both sides are 0 in every entry.
+  bool sides_vanish = false;
 };
 
 /// The verdict with its flaw, such as "refuted (corner: C = 0)".

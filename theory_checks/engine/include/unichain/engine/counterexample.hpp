@@ -10,7 +10,10 @@ namespace unichain {
 /// No larger model is written out.
 inline constexpr std::size_t kMostShownStates = 12;
 
-/// The instance's own numbers as fractions, and then what the finding shows.
+/// The instance's own numbers as fractions. None for a larger model.
+std::vector<ShownValue> given_values(const Instance& instance);
+
+/// Those, and then what the finding shows.
 std::vector<ShownValue> counterexample_values(const Instance& instance, const Finding& finding);
 
 /// A paragraph for a paper. It needs no package, and holds none of the user's words.

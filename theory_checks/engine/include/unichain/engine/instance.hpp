@@ -8,6 +8,7 @@
 
 #include "unichain/model/policy.hpp"
 #include "unichain/model/problem.hpp"
+#include "unichain/model/rational.hpp"
 #include "unichain/support/settings.hpp"
 
 namespace unichain {
@@ -21,6 +22,10 @@ struct Unknowns {
   Table second_kernel;
   /// One value, or one for each state.
   std::map<std::string, std::vector<double>> numbers;
+  /// What some of those were rounded from. Any other stands for its shortest decimal.
+  std::map<std::string, std::vector<Rational>> fractions;
+
+  void set_exactly(const std::string& name, std::vector<Rational> values);
 };
 
 /// All that a check is a function of. It can be copied and saved.
@@ -41,6 +46,9 @@ struct Instance {
   std::string claim;
   Unknowns unknowns;
 };
+
+/// The values of a free number, without rounding. The instance must have them.
+std::vector<Rational> exact_numbers(const Instance& instance, const std::string& name);
 
 /// The text of an instance/1 file.
 std::string instance_text(const Instance& instance);

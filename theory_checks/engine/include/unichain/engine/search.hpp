@@ -20,8 +20,12 @@ struct FreeNumber {
   bool excludes_high = false;
   bool is_whole = false;
   bool by_state = false;
+  /// The ends as fractions, where no decimal is exact. A value at an end stands for that fraction.
+  std::optional<Rational> exact_low = {};
+  std::optional<Rational> exact_high = {};
 
   bool holds(double value) const;
+  void assign(Unknowns& unknowns, const std::vector<double>& values) const;
 };
 
 /// Such as "gamma in (0, 1)".
@@ -58,6 +62,12 @@ struct SearchTarget {
   bool is_exact = false;
   /// It is lhs = O(rhs) on each instance, and the search must supply the families.
   bool is_order = false;
+  /// Moves the free numbers so that they meet the hypotheses, in doubles or else in fractions.
+  std::function<void(Instance&, bool exactly)> solve = {};
+  /// Some hypothesis is met only by luck, so an instance whose sides are both 0 shows nothing.
+  bool needs_luck = false;
+  /// "states" or "actions", where a hypothesis bounds it. Growth with it refutes no O(·).
+  std::vector<std::string> bounded_sizes = {};
 };
 
 struct SearchOptions {
