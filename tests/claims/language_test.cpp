@@ -79,6 +79,22 @@ BOOST_AUTO_TEST_CASE(a_printed_expression_parses_back_to_its_tree) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(brackets_tell_a_comparison_of_a_comparison_from_a_chain) {
+  for (const char* const text : {"(a < b) == c", "a < b == c", "(a < b < c) < d", "(a < b) != c"})
+    BOOST_TEST(to_text(parse_expression(text)) == text);
+}
+
+BOOST_AUTO_TEST_CASE(a_claim_is_restated_with_what_it_leaves_implicit) {
+  expect_contains(
+      searched("for g in (0, 1); assume unichain, J > g; let u = J(pi2, c); grad_J <= u", 0)
+          .finding.statement,
+      {"r in [0, 1]", "margins in [-1, 1]", "start in the first state", "tabular softmax",
+       "every g in (0, 1)", "u = J(pi2, c)",
+       "are unichain, and J > g, then grad_J <= u for each state × action"});
+  expect_contains(searched("assume unichain; J <= J_opt", 0).finding.statement,
+                  {"pi and every deterministic policy"});
+}
+
 BOOST_AUTO_TEST_CASE(an_error_gives_its_column_and_cause) {
   const std::vector<std::pair<std::string, std::string>> faults{
       {"J <= 2 C", "column 8: expected an operator or the end, and found \"C\"; a product is"},
@@ -102,6 +118,19 @@ BOOST_AUTO_TEST_CASE(an_error_gives_its_column_and_cause) {
       {"J => 1", "expected a comparison"},
       {"count(d => J) == 2", "column 9: => joins two comparisons"},
       {"max(d < r ? P : 0) <= 1", "column 11: the shapes do not fit"},
+      {"P^2 <= 1", "P_t(t)"},
+      {"pow(I - P, -1) <= 1", "there is no inverse yet"},
+      {"1 / (I - P) <= 1", "entry_pow(A, -1)"},
+      {"exp(P) <= 3", "no matrix exponential"},
+      {"norm1(P) <= 1", "max(row_sum(abs(A)))"},
+      {"P - d <= 1", "each_row(v)"},
+      {"P <= d", "each_row(v)"},
+      {"max(P, d) <= 1", "each_row(v)"},
+      {"P / d <= 1", "each_row(v)"},
+      {"P * V <= 1", "A @ v is the product"},
+      {"P_sa <= d", "P_sa @ each_row(v)"},
+      {"tv(pi, d) <= 1", "tv needs laws over one set"},
+      {"assume 0 < J != 1; J <= 1", "!= makes no chain"},
       {"J + 1", "expected a comparison"},
       {"2 * O(J) <= 1", "column 5: unknown name \"O\"; it may stand once"},
       {"J <= 1e999", "column 6: this number is beyond"},
@@ -122,7 +151,15 @@ BOOST_AUTO_TEST_CASE(each_word_has_its_value) {
       {"min(J, 1/2)", "1/3"},
       {"sum(d * P)", "1"},
       {"max(d * P)", "1/2"},
-      {"max(P * d)", "1/2"},
+      {"max(each_column(d) * P)", "1/2"},
+      {"min(each_row(d) * P)", "1/12"},
+      {"max(tv(P, d))", "1/6"},
+      {"min(tv(d, P))", "1/12"},
+      {"max(tv(P_sa, d))", "2/3"},
+      {"sum(entry_pow(P, 2))", "9/8"},
+      {"((J >= 0) == 0)", "0"},
+      {"((J < 1) > J)", "1"},
+      {"(1 > J < 1/2 <= 1)", "1"},
       {"sum(d * r)", "2/3"},
       {"max(P @ d)", "7/12"},
       {"min(d @ transpose(P))", "1/2"},
@@ -196,6 +233,7 @@ BOOST_AUTO_TEST_CASE(what_has_no_value_is_skipped) {
 
 BOOST_AUTO_TEST_CASE(a_hypothesis_that_fails_is_named) {
   BOOST_TEST(on_rooms("assume reversible, aperiodic, J > 1/3; J >= 2").note == "needs J > 1 / 3");
+  BOOST_TEST(to_string(on_rooms("assume 1 / r > 0; J >= 2").verdict) == "not-applicable");
   // Staying in both rooms has two classes, and an optimum names every policy.
   BOOST_TEST(on_rooms("assume unichain; J_opt >= 2").note == "needs unichain");
   BOOST_TEST(on_rooms("assume communicating; J_opt >= 2").exact);

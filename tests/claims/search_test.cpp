@@ -1,4 +1,5 @@
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "helpers.hpp"
@@ -90,6 +91,74 @@ BOOST_AUTO_TEST_CASE(an_excess_below_rounding_is_found_and_an_irrational_tie_is_
 BOOST_AUTO_TEST_CASE(a_range_is_kept_exactly) {
   BOOST_TEST(verdict_on("for x in [0, 5/9]; 9 * x <= 5") == "holds");
   BOOST_TEST(verdict_on("for t in 1..states; t <= states") == "holds");
+}
+
+BOOST_AUTO_TEST_CASE(a_free_number_is_solved_for_exactly_and_saved_so) {
+  for (const auto& [text, value] : std::vector<std::pair<std::string, std::string>>{
+           {"for x in [1/3, 1]; x > 1/3", "1/3"},
+           {"for x in [0, 1 - 1/3]; x < 2/3", "2/3"},
+           {"for x in [0, 1]; assume 7 * x <= 1; 7 * x < 1", "1/7"},
+           {"for x, y in [0, 9]; assume x + y == 1, x - y == 1/3; x <= 1/2", "2/3"},
+           {"for x, y in [0, 9]; assume 3 * y == 1, x == y^2; x <= 0", "1/9"},
+           {"for x in [0, 2]; assume x^2 == 1/9; x <= 1/4", "1/3"},
+           {"for x, t in 1..50; assume t == 2 * x + 2; t <= 49", "24"}}) {
+    const Instance saved =
+        parse_instance(instance_text(refutation_of(text).instance.value())).value();
+    BOOST_TEST(exact_numbers(saved, "x").at(0).str() == value, text);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(an_equation_of_vectors_is_solved) {
+  for (const auto& [hypotheses, solution] : std::vector<std::pair<std::string, std::string>>{
+           {"assume irreducible, sum(v) == 1, v @ P == v", "v == d"},
+           {"for k in [0, 1]; assume unichain, v + k == r_pi + P @ v", "span(v - V) + k == J"},
+           {"for g in (0, 0.9]; assume v == row_max(r + g * (P_sa @ v))",
+            "v == V_opt_discounted(g)"}}) {
+    const std::string start = "for v[state] in [-10, 10]; " + hypotheses + "; ";
+    const Finding finding = searched(start + solution, 600).finding;
+    BOOST_TEST(to_string(finding.verdict) == "holds", solution);
+    BOOST_TEST(finding.searched.value().states.most > 1U);
+    BOOST_TEST(counterexample_to(refutation_of(start + "span(v) <= 1/2")).state_count() <= 3U);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(trivial_instances_earn_no_holds) {
+  for (const char* const text : {"assume states == 1; J <= 1", "assume span(r) == 0; span(V) <= 0",
+                                 "for x in [0, 2]; assume x^2 == 2; x <= 1"})
+    BOOST_TEST(verdict_on(text) == "inconclusive", text);
+}
+
+BOOST_AUTO_TEST_CASE(a_range_is_followed_as_far_as_numbers_go) {
+  for (const char* const text : {"for x, y in (0, inf); x * y / (x + y) <= 1e40",
+                                 "for x in (0, 1); ln(1 / x) <= 300", "for t in 1..inf; t <= 1e40"})
+    BOOST_TEST(refutation_of(text).finding.exact);
+  const Finding finding = searched("for x in [10, inf); ln(1 + 1 / x) < 1 / x + 1").finding;
+  BOOST_TEST(to_string(finding.verdict) == "holds");
+  expect_contains(to_string(finding.searched.value()), {"x from 10 to 1e+300"});
+}
+
+BOOST_AUTO_TEST_CASE(a_bounded_ratio_refutes_no_order) {
+  for (const char* const text :
+       {"for g in (0, 1); assume g < 0.999999; V_discounted(g) <= O(1)",
+        "for x in [1e-30, 1]; 1 / x <= O(1)", "for T in [1, inf); min(T, 1e50) <= O(1)",
+        "assume states <= 100; states <= O(1)"})
+    BOOST_TEST(verdict_on(text) != "refuted", text);
+  const Finding growing = refutation_of("for x in (0, 1]; 1 / x <= O(1)").finding;
+  BOOST_TEST(!growing.exact);
+  expect_contains(growing.note, {"evidence, and no proof"});
+}
+
+BOOST_AUTO_TEST_CASE(a_model_without_a_value_comes_with_what_excludes_it) {
+  for (const auto& [text, hypothesis] : std::vector<std::pair<std::string, std::string>>{
+           {"grad_J == d * pi * Adv", "assume unichain"},
+           {"J <= 1; 0 * (J / span(r)) <= 1", "assume span(r) != 0"},
+           {"sqrt(J - 1/2) <= 1", "assume J - 1 / 2 >= 0"},
+           {"for g in [0, 1]; V_discounted(g) >= 0", "assume 0 <= g < 1"}}) {
+    const WithoutValue lack = searched(text, 500).finding.without_value.value();
+    BOOST_TEST(lack.hypothesis == hypothesis);
+    BOOST_TEST(lack.instance->problem.model->state_count() <= 2U);
+    BOOST_TEST(!searched(text + "; " + hypothesis, 500).finding.without_value, text);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(holds_says_what_was_searched_and_skipped) {

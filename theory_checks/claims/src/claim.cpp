@@ -5,8 +5,11 @@
 
 #include <fmt/format.h>
 
+#include "compile/wording.hpp"
 #include "judge/claim_form.hpp"
 #include "judge/judge.hpp"
+#include "judge/solving.hpp"
+#include "judge/without_value.hpp"
 #include "proof/prover.hpp"
 #include "unichain/language/syntax.hpp"
 #include "unichain/support/settings.hpp"
@@ -52,6 +55,7 @@ class ClaimChecker {
     Finding& finding = result.finding;
     finding.id = claim_.name();
     finding.source = program_.source;
+    finding.statement = restated(claim_.text(), program_, space_, limits_);
     if (!limits_.fixed) finding.model = "searched";
     if (result.instance) result.instance->claim = claim_.text();
     if (!searches) finding.note = "nothing was searched";
@@ -71,6 +75,8 @@ class ClaimChecker {
       throw InputError(
           fmt::format("{} = {} is outside the claim's {}", name, value, to_string(*number)));
     *number = {name, value, value, false, false, number->is_whole, number->by_state};
+    if (parse_ratio(formula) && written_fraction(formula) != shortest_decimal(value))
+      number->exact_low = number->exact_high = written_fraction(formula);
   }
 
   void adopt(Instance& fixed) {
@@ -85,8 +91,9 @@ class ClaimChecker {
     fixed.checks.clear();
     for (const FreeNumber& number : space_.numbers) {
       if (number.low == number.high)
-        fixed.unknowns.numbers[number.name].assign(
-            number.by_state ? fixed.problem.model->state_count() : 1, number.low);
+        number.assign(
+            fixed.unknowns,
+            std::vector(number.by_state ? fixed.problem.model->state_count() : 1, number.low));
     }
     const bool has_actions =
         fixed.problem.model->choice_count() > fixed.problem.model->state_count();
@@ -98,20 +105,36 @@ class ClaimChecker {
   SearchResult worst_conclusion() const {
     std::optional<SearchResult> worst;
     Searched searched;
+    std::optional<WithoutValue> without_value;
     for (const Assertion& conclusion : program_.conclusions) {
       SearchResult one = is_one_instance_ ? on_the_instance(conclusion) : by_search(conclusion);
       one.finding.latex = conclusion.latex;
+      if (!without_value && one.finding.without_value) without_value = explained(one, conclusion);
       absorb(searched, one.finding.searched.value());
       if (!worst || fares_worse(one.finding, worst->finding)) worst = std::move(one);
       if (worst->finding.verdict == Verdict::refuted) break;
     }
     worst.value().finding.searched = searched;
+    worst->finding.without_value = without_value;
     worst->tried = searched.tried;
     return std::move(*worst);
   }
 
+  WithoutValue explained(const SearchResult& result, const Assertion& conclusion) const {
+    WithoutValue lack = result.finding.without_value.value();
+    Instance instance = lack.instance ? *lack.instance : result.instance.value();
+    instance.claim = claim_.text();
+    lack.hypothesis =
+        excluding_hypothesis(claim_.text(), program_, conclusion, instance, options_.budget);
+    lack.instance = std::make_shared<const Instance>(std::move(instance));
+    return lack;
+  }
+
   SearchResult by_search(const Assertion& conclusion) const {
     const Budget& quick = limits_.fixed ? options_.budget : kBudgetOfATry;
+    const SolvingPlan plan = plan_solving(program_, space_);
+    // An identity is often written as a difference that is 0.
+    const bool is_identity = conclusion.kind == Assertion::Kind::equal;
     return search(
         {.name = claim_.name(),
          .space = space_,
@@ -122,7 +145,13 @@ class ClaimChecker {
                return judge_exactly(program_, conclusion, one, options_.budget);
              },
          .is_exact = true,
-         .is_order = conclusion.kind == Assertion::Kind::order},
+         .is_order = conclusion.kind == Assertion::Kind::order,
+         .solve =
+             [&](Instance& one, bool exactly) {
+               solve_hypotheses(program_, plan, one, exactly ? options_.budget : quick, exactly);
+             },
+         .needs_luck = plan.leaves_equation || (plan.leaves_inequality && !is_identity),
+         .bounded_sizes = bounded_sizes(program_)},
         limits_, options_.stop);
   }
 

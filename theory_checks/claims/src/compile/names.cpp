@@ -1,6 +1,8 @@
 #include "compile/names.hpp"
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -44,6 +46,29 @@ std::string_view hint_for(const std::string& name) {
   return hints.contains(name) ? hints.at(name) : "";
 }
 
+/// Empty for a function that always has a value.
+std::string domain_of(const Expression& call) {
+  const auto compared = [&](std::size_t index, const std::string& relation,
+                            const char* number = "0") {
+    return to_text(
+        {Expression::Kind::operation, relation, 0, {call.operands[index], {.text = number}}});
+  };
+  const std::string& name = call.text;
+  if (name == "/" || name == "mod") return compared(1, "!=");
+  if (name == "sqrt") return compared(0, ">=");
+  if (name == "log")
+    return compared(0, ">") + ", " + compared(1, ">") + ", " + compared(1, "!=", "1");
+  const bool is_power = name == "^" || name == "pow" || name == "entry_pow";
+  return is_power || name == "ln" || name == "log2" ? compared(0, ">") : "";
+}
+
+std::string domain_of(QuantityArgument::Kind kind, const std::string& argument) {
+  using enum QuantityArgument::Kind;
+  if (kind == discount) return fmt::format("0 <= {} < 1", argument);
+  if (kind == steps) return fmt::format("0 <= {0} == floor({0})", argument);
+  return kind == level ? argument + " > 0" : "";
+}
+
 }  // namespace
 
 bool is_condition(const Expression& expression) {
@@ -64,16 +89,26 @@ NameResolver::Index NameResolver::step_of(const Expression& expression) {
       throw LanguageError(expression.offset, "this number is beyond the range of a double");
     return writer_.constant(written_fraction(expression.text));
   }
-  if (expression.is_comparison() && expression.operands[0].is_comparison()) {
-    const Expression& earlier = expression.operands[0];
-    const Index last =
-        writer_.called(expression, {step_of(earlier.operands[1]), step_of(expression.operands[1])});
-    return writer_.binary(Primitive::multiply, step_of(earlier), last, expression);
-  }
+  if (expression.is_chained) return of_chain(expression);
   const bool is_name = expression.kind == Kind::name ||
                        (expression.kind == Kind::call &&
                         std::ranges::count(StepWriter::function_names(), expression.text) == 0);
   return is_name ? of_name(expression) : of_function(expression);
+}
+
+// Each operand is compiled once, or nested chains would take exponential time.
+NameResolver::Index NameResolver::of_chain(const Expression& last) {
+  std::vector<const Expression*> links{&last};
+  while (links.back()->is_chained) links.push_back(links.back()->operands.data());
+  std::ranges::reverse(links);
+  Index left = step_of(links[0]->operands[0]);
+  std::optional<Index> all;
+  for (const Expression* link : links) {
+    const Index right = step_of(link->operands[1]);
+    const Index holds = writer_.called(*link, {std::exchange(left, right), right});
+    all = all ? writer_.binary(Primitive::multiply, *all, holds, *link) : holds;
+  }
+  return all.value();
 }
 
 NameResolver::Index NameResolver::of_function(const Expression& call) {
@@ -84,10 +119,18 @@ NameResolver::Index NameResolver::of_function(const Expression& call) {
     throw LanguageError(call.offset, "count takes a comparison, as in count(d > 0)");
   if (call.text == "=>" && std::ranges::any_of(call.operands, is_number))
     throw LanguageError(call.offset, "=> joins two comparisons; at least is written >=");
+  const auto is_bare_comparison = [](const Expression& operand) {
+    return !operand.is_bracketed && (operand.is_comparison() || operand.text == "!=");
+  };
+  if (call.text == "!=" && std::ranges::any_of(call.operands, is_bare_comparison))
+    throw LanguageError(call.offset, "!= makes no chain; write a < b & b != c, or (a < b) != c");
   std::vector<Index> arguments;
   arguments.reserve(call.operands.size());
   for (const Expression& operand : call.operands) arguments.push_back(step_of(operand));
-  return writer_.called(call, arguments);
+  const Index step = writer_.called(call, arguments);
+  if (std::string domain = domain_of(call); !domain.empty())
+    domains_.emplace(step, std::move(domain));
+  return step;
 }
 
 NameResolver::Index NameResolver::of_name(const Expression& name) {
@@ -174,6 +217,7 @@ NameResolver::Index NameResolver::of_quantity(const Expression& spelling, const 
   step.operation = Operation::quantity;
   step.quantity = &quantity;
   step.shape = shape_in_claims(quantity.shape);
+  std::string domain;
   for (const Expression& argument : spelling.operands) {
     if (selects(argument, quantity, step)) continue;
     if (!quantity.argument || !step.inputs.empty()) {
@@ -183,13 +227,16 @@ NameResolver::Index NameResolver::of_quantity(const Expression& spelling, const 
                                       signature(quantity), in_quotes(to_text(argument))));
     }
     step.inputs = {argument_of(quantity, argument)};
+    domain = domain_of(quantity.argument->kind, to_text(argument));
   }
   if (quantity.argument && step.inputs.empty()) {
     if (!quantity.argument->usual)
       throw LanguageError(spelling.offset, "an argument is missing: write " + signature(quantity));
     step.inputs = {writer_.constant(shortest_decimal(*quantity.argument->usual))};
   }
-  return writer_.named(writer_.add(std::move(step)), spelling);
+  const Index index = writer_.add(std::move(step));
+  if (!domain.empty()) domains_.emplace(index, domain);
+  return writer_.named(index, spelling);
 }
 
 }  // namespace unichain

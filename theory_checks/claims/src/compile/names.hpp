@@ -21,8 +21,11 @@ class NameResolver {
   Index step_of(const Expression& expression);
   /// Whether theta or theta2 was named, so that the policies are softmaxes.
   bool names_parameters() const { return names_parameters_; }
+  /// For each step that may have no value, the hypothesis under which it has one.
+  const std::map<Index, std::string>& domains() const { return domains_; }
 
  private:
+  Index of_chain(const Expression& last);
   Index of_function(const Expression& call);
   Index of_name(const Expression& name);
   Index of_quantity(const Expression& spelling, const Quantity& quantity, Step step);
@@ -32,6 +35,7 @@ class NameResolver {
 
   StepWriter& writer_;
   std::map<std::string, Index> own_;
+  std::map<Index, std::string> domains_;
   bool names_parameters_ = false;
 };
 

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "compile/names.hpp"
+#include "compile/wording.hpp"
 #include "unichain/language/expressions.hpp"
 #include "unichain/support/text.hpp"
 
@@ -43,17 +44,19 @@ std::optional<double> constant_end(const Expression& end) {
 std::optional<Rational> fraction_end(const Expression& end) {
   if (end.kind == Expression::Kind::number)
     return parse_ratio(end.text) ? std::optional(written_fraction(end.text)) : std::nullopt;
-  if (end.text != "-" && end.text != "/") return std::nullopt;
+  if (end.text != "+" && end.text != "-" && end.text != "*" && end.text != "/") return std::nullopt;
   const std::optional<Rational> first = fraction_end(end.operands.front());
   if (!first || end.kind == Expression::Kind::negation) return first ? -*first : first;
   const std::optional<Rational> second = fraction_end(end.operands.back());
-  if (!second || *second == 0) return std::nullopt;
+  if (!second || (end.text == "/" && *second == 0)) return std::nullopt;
+  if (end.text == "+" || end.text == "*")
+    return end.text == "+" ? *first + *second : *first * *second;
   return end.text == "/" ? *first / *second : *first - *second;
 }
 
 class ClaimCompiler {
  public:
-  Program compile(std::string_view text) && {
+  Program compile(std::string_view text) {
     for (const Sentence& sentence : parse_sentences(text)) {
       if (sentence.kind == Sentence::Kind::source) {
         program_.source = trim(sentence.names[0].text);
@@ -74,6 +77,8 @@ class ClaimCompiler {
     return std::move(program_);
   }
 
+  const NameResolver& names() const { return names_; }
+
  private:
   using Index = StepWriter::Index;
 
@@ -90,6 +95,14 @@ class ClaimCompiler {
     FreeNumber number{
         name.text,           low.value_or(-kEndless), high.value_or(kEndless), range.excludes_low,
         range.excludes_high, range.is_whole,          !name.operands.empty()};
+    const ExactRange ends{fraction_end(range.expressions[0]), fraction_end(range.expressions[1])};
+    const auto sharpen = [&](const std::optional<Rational>& end, double& value, auto& exact) {
+      if (!end || !std::isfinite(nearest_double(*end))) return;
+      value = nearest_double(*end);
+      if (!range.is_whole && shortest_decimal(value) != *end) exact = end;
+    };
+    sharpen(ends.low, number.low, number.exact_low);
+    sharpen(ends.high, number.high, number.exact_high);
     if (range.is_whole) number.low = std::ceil(number.low), number.high = std::floor(number.high);
     if (!(number.low < number.high) && !number.holds(number.low))
       throw LanguageError(range.expressions[0].offset, "this range is empty");
@@ -98,8 +111,7 @@ class ClaimCompiler {
                                      .shape = number.by_state ? Shape{Axis::state} : Shape{},
                                      .index = program_.space.numbers.size()}));
     program_.space.numbers.push_back(number);
-    program_.ranges.push_back(
-        {fraction_end(range.expressions[0]), fraction_end(range.expressions[1])});
+    program_.ranges.push_back(ends);
     const auto bound = [&](const Expression& below, bool is_strict, const Expression& above) {
       add_links({Expression::Kind::operation, is_strict ? "<" : "<=", name.offset, {below, above}},
                 program_.hypotheses);
@@ -139,7 +151,7 @@ class ClaimCompiler {
 
   /// a <= b <= c is two comparisons.
   void add_links(Expression link, std::vector<Assertion>& assertions) {
-    if (link.operands[0].is_comparison()) {
+    if (std::exchange(link.is_chained, false)) {
       add_links(link.operands[0], assertions);
       link.operands[0] = Expression(link.operands[0].operands[1]);
     }
@@ -240,5 +252,11 @@ bool Program::assumes(Structure structure) const {
 }
 
 Program compile_claim(std::string_view text) { return ClaimCompiler().compile(text); }
+
+std::map<std::size_t, std::string> domains_of_steps(std::string_view text) {
+  ClaimCompiler compiler;
+  compiler.compile(text);
+  return compiler.names().domains();
+}
 
 }  // namespace unichain

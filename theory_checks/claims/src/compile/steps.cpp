@@ -9,15 +9,23 @@
 namespace unichain {
 namespace {
 
-constexpr auto kArrayFunctions =
-    std::to_array<std::string_view>({"span", "sum", "norm1", "norm2", "tv", "count", "row_sum",
-                                     "row_max", "row_min", "transpose", "trace", "diag", "tau"});
+constexpr auto kArrayFunctions = std::to_array<std::string_view>(
+    {"span", "sum", "norm1", "norm2", "tv", "count", "row_sum", "row_max", "row_min", "transpose",
+     "trace", "diag", "tau", "each_row", "each_column", "entry_pow"});
 
 /// A number spreads over anything, and a vector over a table's rows.
 bool spreads_to(const Shape& from, const Shape& to) {
   if (from.empty() || from == to) return true;
   if (from.size() > 1 || to.empty()) return false;
   return from[0] == to[0] || (from[0] == Axis::state && to[0] == Axis::choice);
+}
+
+bool is_square(const Shape& shape) { return shape.size() == 2 && shape[0] == shape[1]; }
+
+/// The vector would spread over the table's rows, and could as well be meant for its columns.
+bool fits_both_ways(const Shape& vector, const Shape& table) {
+  return vector.size() == 1 && table.size() == 2 && spreads_to(vector, table) &&
+         spreads_to(vector, {table[1]});
 }
 
 bool is_a_signal(const Step& step) {
@@ -93,7 +101,43 @@ Shape StepWriter::common_shape(const std::vector<Index>& inputs, const Expressio
                       shape_words(common), shape_words(own)));
     }
   }
+  for (const Index input : inputs) {
+    if (!fits_both_ways(steps_[input].shape, common) || (at.text == "*" && input == inputs[0]))
+      continue;
+    throw LanguageError(
+        at.offset,
+        fmt::format("{} has a vector v and {}, so v could go with its rows or its columns; {}{}",
+                    at.text, shape_words(common),
+                    is_square(common)
+                        ? "write each_row(v) for v(j) at (i, j), or each_column(v) for v(i)"
+                        : "write P_sa @ each_row(v) for v at the next state, or v + 0 * pi for v "
+                          "at this one",
+                    at.text == "*" ? "; v * A scales the rows, and A @ v is the product" : ""));
+  }
   return common;
+}
+
+/// Refuses what mathematics reads as a function of a matrix, and not of its entries.
+void StepWriter::require_one_reading(const std::vector<Index>& arguments,
+                                     const Expression& at) const {
+  const std::string& name = at.text;
+  const auto is_matrix = [&](Index input) { return is_square(steps_[input].shape); };
+  const auto refuse = [&](std::string_view advice) {
+    throw LanguageError(at.offset,
+                        fmt::format("{} of a matrix could mean two things: {}", name, advice));
+  };
+  if ((name == "^" || name == "pow") && std::ranges::any_of(arguments, is_matrix))
+    refuse(
+        "write P_t(t) or A @ A for a power of the matrix, and entry_pow(A, k) for that of each "
+        "entry; there is no inverse yet");
+  if (name == "/" && steps_[arguments[0]].shape.empty() && is_matrix(arguments[1]))
+    refuse("write entry_pow(A, -1) for the reciprocal of each entry; there is no inverse yet");
+  if (name == "exp" && is_matrix(arguments[0]))
+    refuse("write entry_pow(exp(1), A) for each entry; there is no matrix exponential");
+  if ((name == "norm1" || name == "norm2") && steps_[arguments[0]].shape.size() == 2)
+    refuse(
+        "write max(row_sum(abs(A))) for the largest row, and sum(abs(A)) or sqrt(sum(A * A)) over "
+        "all entries");
 }
 
 std::pair<StepWriter::Index, StepWriter::Index> StepWriter::matched(Index left, Index right,
@@ -241,6 +285,13 @@ StepWriter::Index StepWriter::of_array(const Expression& at, Index x) {
         has_rows ? over_rows(Operation::row_sum, gaps, at) : over_all(Operation::sum, gaps);
     return binary(Primitive::divide, total, constant(2), at);
   }
+  if (name == "each_row" || name == "each_column") {
+    if (shape.size() != 1)
+      throw LanguageError(at.offset,
+                          fmt::format("{} needs a vector, and got {}", name, shape_words(shape)));
+    const Index columns = spread(x, {shape[0], shape[0]});
+    return name == "each_row" ? of_square(Operation::transpose, columns, at) : columns;
+  }
   if (name == "row_sum") return over_rows(Operation::row_sum, x, at);
   if (name == "row_max") return over_rows(Operation::row_largest, x, at);
   if (name == "row_min") return negated(over_rows(Operation::row_largest, negated(x), at));
@@ -251,16 +302,37 @@ StepWriter::Index StepWriter::of_array(const Expression& at, Index x) {
                            : of_square(Operation::diagonal, x, at);
 }
 
+/// A law is held against each row of a table.
+StepWriter::Index StepWriter::total_variation(Index left, Index right, const Expression& at) {
+  if (steps_[left].shape.size() < steps_[right].shape.size()) std::swap(left, right);
+  const Shape table = steps_[left].shape;
+  const Shape law = steps_[right].shape;
+  if (table.size() == 2 && law == Shape{table[1]}) {
+    right = is_square(table)
+                ? of_square(Operation::transpose, spread(right, table), at)
+                : matrix_product(spread(constant(1), table),
+                                 add({Operation::diagonal, {law[0], law[0]}, {right}}), at);
+  } else if (!law.empty() && law != table) {
+    throw LanguageError(
+        at.offset,
+        fmt::format("the shapes do not fit: tv needs laws over one set, and got {} and {}",
+                    shape_words(table), shape_words(law)));
+  }
+  return of_array(at, binary(Primitive::add, left, negated(right), at));
+}
+
 StepWriter::Index StepWriter::called(const Expression& at, const std::vector<Index>& arguments) {
+  require_one_reading(arguments, at);
   if (at.text == "@") return matrix_product(arguments[0], arguments[1], at);
   const bool is_extreme = (at.text == "min" || at.text == "max") && arguments.size() == 1;
   if (!is_extreme && std::ranges::count(kArrayFunctions, at.text) == 0)
     return of_numbers(at, arguments);
-  if (at.text == "tv" && arguments.size() == 2)
-    return of_array(at, binary(Primitive::add, arguments[0], negated(arguments[1]), at));
-  if (arguments.size() > 1)
+  const bool takes_two = at.text == "tv" || at.text == "entry_pow";
+  if (arguments.size() != (takes_two ? 2U : 1U))
     throw LanguageError(at.offset, fmt::format("{} takes {}", at.text,
-                                               at.text == "tv" ? "two arguments" : "one argument"));
+                                               takes_two ? "two arguments" : "one argument"));
+  if (at.text == "tv") return total_variation(arguments[0], arguments[1], at);
+  if (takes_two) return by_entry(Primitive::power, arguments, at);
   const Index result = of_array(at, arguments[0]);
   return steps_[result].operation == Operation::quantity ? named(result, at) : result;
 }

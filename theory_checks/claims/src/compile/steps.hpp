@@ -41,6 +41,8 @@ class StepWriter {
   struct Rules;
 
   Shape common_shape(const std::vector<Index>& inputs, const Expression& at) const;
+  void require_one_reading(const std::vector<Index>& arguments, const Expression& at) const;
+  Index total_variation(Index left, Index right, const Expression& at);
   Index by_entry(Primitive primitive, std::vector<Index> inputs, const Expression& at);
   Index of_numbers(const Expression& at, const std::vector<Index>& arguments);
   Index spread(Index input, const Shape& shape);

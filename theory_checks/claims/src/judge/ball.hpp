@@ -16,6 +16,8 @@ inline Ball rounded_ball(double middle, double radius) {
   return {middle, radius + 0x1p-51 * std::abs(middle)};
 }
 
+inline bool holds_zero(const Ball& x) { return std::abs(x.middle) <= x.radius; }
+
 inline Ball operator-(const Ball& x) { return {-x.middle, x.radius}; }
 inline Ball operator+(const Ball& a, const Ball& b) {
   return rounded_ball(a.middle + b.middle, a.radius + b.radius);

@@ -118,6 +118,22 @@ Problem with_kernel(const Problem& problem, const Table& weights) {
 
 Problem in_claim_form(const Problem& problem) { return with_kernel(problem, {}); }
 
+std::vector<std::string> bounded_sizes(const Program& program) {
+  std::vector<std::string> sizes;
+  for (const Assertion& hypothesis : program.hypotheses) {
+    std::vector<std::string> named;
+    bool is_bound = program.steps[hypothesis.right].operation == Operation::constant;
+    for (const std::size_t index : hypothesis.steps) {
+      const Step& step = program.steps[index];
+      if (step.operation == Operation::constant || step.operation == Operation::by_entry) continue;
+      named.push_back(step.quantity != nullptr ? step.quantity->name : "");
+      is_bound = is_bound && (named.back() == "states" || named.back() == "actions");
+    }
+    if (is_bound) sizes.insert(sizes.end(), named.begin(), named.end());
+  }
+  return sizes;
+}
+
 bool settles_unknowns(const Instance& instance, const SearchSpace& space) {
   const Model& model = *instance.problem.model;
   const Unknowns& given = instance.unknowns;

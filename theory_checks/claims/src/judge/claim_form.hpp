@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "program.hpp"
 
 namespace unichain {
@@ -12,6 +15,9 @@ Problem in_claim_form(const Problem& problem);
 
 /// A problem in that form, with a row of weights over the next states for each choice.
 Problem with_kernel(const Problem& problem, const Table& weights);
+
+/// "states" or "actions", where a hypothesis holds a formula in them below a constant.
+std::vector<std::string> bounded_sizes(const Program& program);
 
 /// Whether the instance gives all that the claim leaves open. Throws InputError when what it gives
 /// does not fit its model.

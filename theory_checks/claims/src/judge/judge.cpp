@@ -62,12 +62,17 @@ class ClaimJudge {
     try {
       if (meets_hypotheses()) {
         decide(conclusion);
+        const auto [left, right] = interpreter_.sides(conclusion);
+        const auto is_zero = [](const Scalar& x) { return holds_zero(World::rounded(x)); };
+        finding_.sides_vanish =
+            std::ranges::all_of(left, is_zero) && std::ranges::all_of(right, is_zero);
       } else {
         finding_.verdict = Verdict::not_applicable;
         finding_.note = "needs " + finding_.hypotheses.back().text;
       }
     } catch (const UndefinedError& error) {
       give_up(Verdict::skipped, error);
+      finding_.without_value = {error.what()};
     } catch (const NumericalError& error) {
       give_up(kIsExact ? Verdict::inconclusive : Verdict::skipped, error);
     }
@@ -95,7 +100,8 @@ class ClaimJudge {
     finding_.note = error.what();
   }
 
-  bool meets_hypotheses() {
+  /// One that has no value is not met.
+  bool meets_hypotheses() try {
     for (const Structure structure : program_.structures) {
       finding_.hypotheses.push_back(
           {std::string(to_string(structure)), has_structure(program_, world_, structure)});
@@ -103,6 +109,10 @@ class ClaimJudge {
     }
     return std::ranges::all_of(program_.hypotheses,
                                [&](const Assertion& one) { return meets(one); });
+  } catch (const UndefinedError& error) {
+    finding_.hypotheses.push_back(
+        {fmt::format("a value of each hypothesis, but {}", error.what()), false});
+    return false;
   }
 
   bool meets(const Assertion& assertion) {

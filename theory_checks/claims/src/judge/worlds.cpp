@@ -170,7 +170,7 @@ Ball ExactWorld::rounded(const Enclosure& x) {
 
 std::vector<Enclosure> ExactWorld::free_number(std::size_t index) const {
   std::vector<Enclosure> all;
-  for (const double value : free_values(index)) all.emplace_back(shortest_decimal(value));
+  for (const Rational& value : exact_free_values(index)) all.emplace_back(value);
   return all;
 }
 

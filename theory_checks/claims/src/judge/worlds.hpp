@@ -33,6 +33,9 @@ class InstanceWorld {
   const Evaluation& evaluation(const Side& side);
   virtual std::unique_ptr<Evaluation> evaluate(const Side& side) = 0;
   const std::vector<double>& free_values(std::size_t index) const;
+  std::vector<Rational> exact_free_values(std::size_t index) const {
+    return exact_numbers(instance_, program_.space.numbers[index].name);
+  }
   /// Of the first policy or the second.
   std::vector<double> weights(const Side& side) const;
   void require_prerequisites(const Step& step);
