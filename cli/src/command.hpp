@@ -18,6 +18,7 @@ enum ExitStatus : int {
   kFailed = 1,
   kBadInput = 2,
   kInfeasible = 3,
+  kUndecided = 4,
   kInterrupted = 130,
 };
 
@@ -59,6 +60,8 @@ struct Outcome {
   std::string output;
   /// Each is printed as an error after the result, and makes the exit status 1.
   std::vector<std::string> failures;
+  /// When there is none.
+  ExitStatus status = kDone;
 };
 
 /// `run` reports progress and warnings through the control.

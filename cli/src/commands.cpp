@@ -183,6 +183,18 @@ Outcome run_forecast(const Arguments& arguments, const Control& control) {
   return stored_outcome(document_of(api::forecast(request, {}, control)), arguments, control);
 }
 
+/// The paper's statements have no restatement, and their printed forms are expected to fail.
+ExitStatus status_of_claims(const std::vector<Finding>& findings) {
+  ExitStatus status = kDone;
+  for (const Finding& finding : findings) {
+    if (finding.statement.empty()) continue;
+    if (finding.verdict == Verdict::refuted) return kFailed;
+    if (finding.verdict != Verdict::holds && finding.verdict != Verdict::proved)
+      status = kUndecided;
+  }
+  return status;
+}
+
 Outcome run_check(const Arguments& arguments, const Control& control) {
   api::CheckRequest request{.model = optional_model(arguments),
                             .only = arguments.list("--only"),
@@ -197,7 +209,9 @@ Outcome run_check(const Arguments& arguments, const Control& control) {
   if (const auto file = arguments.text("--theta"))
     request.theta = api::read_theta(*file, request.settings);
   const api::CheckResult result = api::check(request, {}, control);
-  return stored_outcome(document_of(result), arguments, control, result.failures);
+  Outcome outcome = stored_outcome(document_of(result), arguments, control, result.failures);
+  outcome.status = status_of_claims(result.checks);
+  return outcome;
 }
 
 void read_shard(const std::string& text, GridOptions& options) {

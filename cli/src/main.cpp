@@ -79,7 +79,7 @@ int run(const std::vector<std::string>& words) {
     std::cout << outcome.output;
     for (const std::string& failure : outcome.failures) fail(failure, kFailed);
     if (!std::cout.flush()) return fail("cannot write to standard output", kFailed);
-    return outcome.failures.empty() ? kDone : kFailed;
+    return outcome.failures.empty() ? outcome.status : kFailed;
   } catch (const InputError& error) {
     return fail(error.what(), kBadInput);
   } catch (const InfeasibleError& error) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -10,10 +11,18 @@
 namespace unichain::testing {
 namespace {
 
+int status_of(const Json& verdict) {
+  return verdict == "refuted" ? 1 : verdict == "holds" || verdict == "proved" ? 0 : 4;
+}
+
+/// Its verdict is "refusal" for bad input.
 Json finding_of(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), "check");
-  const Json checks = json_of(arguments)["checks"];
+  arguments.insert(arguments.begin(), {"check", "--json"});
+  const ProgramResult result = run_unichain(arguments);
+  if (result.status == 2) return {{"verdict", "refusal"}};
+  const Json checks = parse_json(result.out)["checks"];
   BOOST_TEST_REQUIRE(checks.size() == 1U);
+  BOOST_TEST(result.status == status_of(checks[0]["verdict"]));
   return checks[0];
 }
 
@@ -44,6 +53,38 @@ BOOST_AUTO_TEST_CASE(a_counterexample_is_saved_and_replayed) {
   const Json again = finding_of({found["file"].get<std::string>()});
   BOOST_TEST(again["searched"]["tried"] == 1);
   BOOST_TEST(again["counterexample"] == found["counterexample"]);
+}
+
+BOOST_AUTO_TEST_CASE(claims_that_once_had_a_wrong_verdict_have_a_right_one) {
+  const Json index = parse_json(read_text_file(source_path("tests/data/claims/index.json")));
+  for (const Json& one : index["cases"]) {
+    std::vector<std::string> arguments{"--claim",     one["claim"], "--set",
+                                       "tries=20000", "--set",      "seconds=1e6"};
+    for (const Json& flag : one.value("flags", Json::array())) arguments.push_back(flag);
+    const Json verdict = finding_of(arguments)["verdict"];
+    BOOST_TEST(std::count(one["verdicts"].begin(), one["verdicts"].end(), verdict) == 1,
+               one["claim"] << " is " << verdict);
+  }
+  BOOST_TEST(finding_of({"--claim", source_path("tests/data/claims/nested.claim"), "--set",
+                         "tries=100"})["verdict"] == "holds");
+}
+
+BOOST_AUTO_TEST_CASE(the_gravest_verdict_gives_the_status) {
+  std::vector<std::string> words{"check", "--set", "tries=200"};
+  for (const auto& [claim, status] :
+       {std::pair("J <= 1", 0), {"assume J > 1; J <= 1", 4}, {"J <= 0", 1}}) {
+    words.insert(words.end(), {"--claim", claim});
+    const ProgramResult result = run_unichain(words);
+    BOOST_TEST(result.status == status);
+    expect_contains(result.out, {"holds", "Read as: For every model"});
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_model_without_a_value_is_shown) {
+  const Json found = finding_of({"--claim", "kemeny >= 0", "--set", "tries=500"});
+  BOOST_TEST(found["without_value"]["hypothesis"] == "assume unichain");
+  BOOST_TEST(found["without_value"]["instance"]["claim"] == "kemeny >= 0");
+  expect_contains(found["statement"], {"kemeny >= 0"});
 }
 
 BOOST_AUTO_TEST_CASE(a_lemma_is_run_by_name) {

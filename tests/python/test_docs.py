@@ -25,13 +25,17 @@ def pages_with(language):
 
 
 def run_session(text):
-    """Each line shown must be printed, in that order. A line of dots stands for any others."""
+    """Each line shown must be printed, in that order. A line of dots stands for any others.
+
+    A command must succeed, unless it ends in a comment such as `# status 1`.
+    """
     for entry in re.split(r"^\$ ", text, flags=re.M)[1:]:
         command, *shown = entry.splitlines()
         done = subprocess.run(
             command.replace("scripts/run", "unichain"), shell=True, capture_output=True,
             encoding="utf-8", env={**os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"})
-        assert done.returncode == 0, f"{command}\n{done.stderr}"
+        status = re.search(r"# status (\d+)$", command)
+        assert done.returncode == (int(status[1]) if status else 0), f"{command}\n{done.stderr}"
         printed = map(str.split, done.stdout.splitlines())
         for line in shown:
             assert line == "..." or line.split() in printed, f"{command}\n{line}\n{done.stdout}"

@@ -16,6 +16,9 @@ namespace {
 
 Record searched_fields(const Searched& searched) {
   const auto span = [](const Searched::Span& one) { return std::vector{one.least, one.most}; };
+  Record numbers;
+  for (const auto& [name, least, most] : searched.numbers)
+    numbers.push_back({name, std::vector{least, most}});
   return {{"text", to_string(searched)},
           {"tried", searched.tried},
           {"skipped", searched.skipped},
@@ -26,7 +29,8 @@ Record searched_fields(const Searched& searched) {
           {"constraints", span(searched.constraints)},
           {"grown_states", searched.grown_states},
           {"grown_actions", searched.grown_actions},
-          {"varied", searched.varied}};
+          {"varied", searched.varied},
+          {"numbers", numbers}};
 }
 
 Record family_fields(const std::vector<Comparison>& family) {
@@ -69,6 +73,7 @@ Record finding_row(const Finding& finding) {
   return {named("id", finding.id),
           named("form", to_string(finding.form)),
           named("model", finding.model),
+          {"statement", finding.statement.empty() ? Datum() : finding.statement},
           {"verdict", to_string(finding.verdict)},
           shown("verdict", verdict_text(finding)),
           named("lhs", c ? c->lhs : Datum()),
@@ -100,18 +105,44 @@ Record finding_row(const Finding& finding) {
           {"families", families}};
 }
 
+std::vector<Record> value_records(const std::vector<ShownValue>& values) {
+  std::vector<Record> records;
+  records.reserve(values.size());
+  for (const ShownValue& value : values)
+    records.push_back({{"name", value.name}, {"rows", value.rows}});
+  return records;
+}
+
+Record without_value_fields(const WithoutValue& lack) {
+  return {{"cause", lack.cause},
+          {"hypothesis", lack.hypothesis.empty() ? Datum() : lack.hypothesis},
+          {"values", value_records(given_values(*lack.instance))},
+          {"instance",
+           Datum::deferred([&] { return Datum::JsonText{instance_text(*lack.instance)}; })}};
+}
+
+Record without_value_section(const WithoutValue& lack) {
+  const std::size_t states = lack.instance->problem.model->state_count();
+  Record section{unnamed(
+      fmt::format("The claim has no value on a model of {} state{} that its hypotheses allow: {}.",
+                  states, states == 1 ? "" : "s", lack.cause))};
+  for (const ShownValue& value : given_values(*lack.instance))
+    section.push_back(shown("  " + value.name, value.rows));
+  if (!lack.hypothesis.empty())
+    section.push_back(unnamed("To exclude it, add: " + lack.hypothesis));
+  return section;
+}
+
 Record search_fields(const Finding& finding, const SearchRecord& record) {
   const bool is_refuted = record.instance && finding.verdict == Verdict::refuted;
-  std::vector<Record> values;
-  if (is_refuted) {
-    for (const ShownValue& value : counterexample_values(*record.instance, finding))
-      values.push_back({{"name", value.name}, {"rows", value.rows}});
-  }
   const auto instance = [&] { return Datum::JsonText{instance_text(*record.instance)}; };
   return {{"tried", record.tried},
           {"file", record.file},
           {"instance", record.instance ? Datum::deferred(instance) : Datum()},
-          {"counterexample", is_refuted ? values : Datum()},
+          {"counterexample",
+           is_refuted ? value_records(counterexample_values(*record.instance, finding)) : Datum()},
+          {"without_value",
+           finding.without_value ? without_value_fields(*finding.without_value) : Datum()},
           {"latex", is_refuted ? record.latex : Datum()},
           {"latex_file", record.latex_file}};
 }
@@ -120,12 +151,20 @@ Record search_fields(const Finding& finding, const SearchRecord& record) {
 Record search_section(const Finding& finding, const SearchRecord& record) {
   Record section;
   const auto say = [&](const std::string& sentence) { section.push_back(unnamed(sentence)); };
+  if (!finding.statement.empty()) say("Read as: " + finding.statement);
   if (finding.proved) say("Proved for " + to_string(*finding.proved) + ".");
   if (finding.searched && record.tried > 0) say("Searched " + to_string(*finding.searched) + ".");
   const bool is_refuted = finding.verdict == Verdict::refuted;
+  if (finding.without_value && !is_refuted)
+    section += without_value_section(*finding.without_value);
   if (!record.instance || (!is_refuted && !record.file)) return section;
   const std::size_t states = record.instance->problem.model->state_count();
-  say(fmt::format("The {} has {} state{}{}.", is_refuted ? "counterexample" : "tightest case",
+  const bool is_growth = is_refuted && !finding.statement.empty() && !finding.families.empty();
+  if (is_growth) say("The ratio grows along a family. That is evidence, and no proof.");
+  say(fmt::format("The {} has {} state{}{}.",
+                  is_growth    ? "member shown"
+                  : is_refuted ? "counterexample"
+                               : "tightest case",
                   states, states == 1 ? "" : "s",
                   finding.exact ? ", and is confirmed without rounding" : ""));
   if (is_refuted) {
