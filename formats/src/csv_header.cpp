@@ -37,7 +37,9 @@ std::optional<CsvStart> header_line(std::string_view text, bool by_usual_names) 
       start.delimiter = delimiter;
       // A sentence in a title may have "from" and "to".
       const std::vector<std::string> keys = keys_of(whole, delimiter);
-      if (has_column(keys, kFrom) && has_column(keys, kTo) && (delimiter != ' ' || has_column(keys, kChance))) return start;
+      if (has_column(keys, kFrom) && has_column(keys, kTo) &&
+          (delimiter != ' ' || has_column(keys, kChance)))
+        return start;
     }
     start.offset = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
   }
@@ -61,8 +63,11 @@ std::optional<CsvStart> find_csv_header(std::string_view text) {
   if (!header) return std::nullopt;
   for_each_line(text.substr(0, header->offset), [&](std::string_view line) {
     const CsvRow title{keys_of(line, header->delimiter)};
-    if (!title.is_comment() && title.has_number() && title.cells.size() - std::ranges::count(title.cells, "") > 1)
-      throw InputError("a row with numbers stands above the header; move it below, or start it with # if it is a remark");
+    if (!title.is_comment() && title.has_number() &&
+        title.cells.size() - std::ranges::count(title.cells, "") > 1)
+      throw InputError(
+          "a row with numbers stands above the header; move it below, or start it with # if it is "
+          "a remark");
   });
   return header;
 }

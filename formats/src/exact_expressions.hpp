@@ -8,8 +8,9 @@
 
 namespace unichain {
 
-/// The expressions of a model, which have the values that fractions give. Whole numbers are computed
-/// in doubles and the rest in intervals, and fractions decide where an interval is too wide.
+/// The expressions of a model, which have the values that fractions give. Whole numbers are
+/// computed in doubles and the rest in intervals, and fractions decide where an interval is too
+/// wide.
 class ExactExpressions final : public Expressions {
  public:
   using Expressions::Expressions;
@@ -29,7 +30,8 @@ class ExactExpressions final : public Expressions {
   }
   /// Throws InputError also for a value that is not whole.
   double whole_value(Handle handle, Slots slots) const {
-    return std::isfinite(node(handle).largest_whole) ? value(handle, slots) : if_whole(handle, slots);
+    return std::isfinite(node(handle).largest_whole) ? value(handle, slots)
+                                                     : if_whole(handle, slots);
   }
   /// Throws InputError also for a value that is no fraction.
   Rational fraction(Handle handle, Slots slots) const;

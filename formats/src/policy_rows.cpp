@@ -59,8 +59,10 @@ std::optional<NumberTable> parse_policy_rows(const CsvRows& file, const Model& m
   if (header == file.rows.end()) return std::nullopt;
   const std::optional<std::size_t> chances = column_called(*header, {"probability", "prob"});
   for (const CsvRow& title : std::span(file.rows.begin(), header)) {
-    if (title.has_number() && !title.is_comment() && title.cells.size() - std::ranges::count(title.cells, "") > 1)
-      throw InputError(fmt::format("line {}: a row with numbers stands above the header", title.line));
+    if (title.has_number() && !title.is_comment() &&
+        title.cells.size() - std::ranges::count(title.cells, "") > 1)
+      throw InputError(
+          fmt::format("line {}: a row with numbers stands above the header", title.line));
   }
   const LabelIndex states(model.state_labels(), "state");
   const LabelIndex actions(model.action_labels(), "action");
@@ -110,7 +112,8 @@ NamedTable parse_wide_table(const CsvRows& file, const Model& model, const Arith
   for (const CsvRow& row : file.rows) {
     if (row.is_comment()) continue;
     // A data frame numbers its columns.
-    const bool is_numbered = spare_rows == 1 && row.cells.back() == model.action_labels()[model.action_count() - 1];
+    const bool is_numbered =
+        spare_rows == 1 && row.cells.back() == model.action_labels()[model.action_count() - 1];
     if (table.chances.empty() && (!row.has_number() || is_numbered)) {
       header = row.cells;
       spare_rows -= is_numbered ? 1 : 0;
@@ -126,13 +129,15 @@ NamedTable parse_wide_table(const CsvRows& file, const Model& model, const Arith
   }
   cells.require_unambiguous();
   if (header.size() < model.action_count()) return table;
-  table.actions.assign(header.end() - static_cast<std::ptrdiff_t>(model.action_count()), header.end());
+  table.actions.assign(header.end() - static_cast<std::ptrdiff_t>(model.action_count()),
+                       header.end());
   if (model.action_labels().names.empty() && std::ranges::all_of(table.actions, is_word))
     table.actions.clear();
   return table;
 }
 
-NamedTable parse_json_policy(std::string_view text, const Model& model, const Arithmetic& arithmetic) {
+NamedTable parse_json_policy(std::string_view text, const Model& model,
+                             const Arithmetic& arithmetic) {
   NamedTable table{parse_json_numbers(text, "policy", arithmetic)};
   const Json document = parse_json(text);
   if (!document.is_object()) return table;
@@ -152,7 +157,8 @@ NamedTable parse_json_policy(std::string_view text, const Model& model, const Ar
   };
   for (std::size_t state = 0; state < model.state_count(); ++state)
     states[point_of(split(model.state_labels()[state], ','), model.coordinates(state))] = state;
-  for (const std::vector<double>& row : json_table(require_key(document, "the file", "coordinates"), "coordinates")) {
+  for (const std::vector<double>& row :
+       json_table(require_key(document, "the file", "coordinates"), "coordinates")) {
     const auto found = states.find(point_of(axes, row));
     if (found == states.end()) throw InputError("it has a state that the model lacks");
     table.states.push_back(model.state_labels()[found->second]);
@@ -164,14 +170,16 @@ NamedTable parse_json_policy(std::string_view text, const Model& model, const Ar
 std::vector<std::size_t> places_of(const std::vector<std::string>& names, std::size_t count,
                                    const Labels& labels, const std::string& kind) {
   if (count != labels.count || (!names.empty() && names.size() != count))
-    throw InputError(fmt::format("the policy has {} {}s, but the model has {}", count != labels.count ? count : names.size(), kind, labels.count));
+    throw InputError(fmt::format("the policy has {} {}s, but the model has {}",
+                                 count != labels.count ? count : names.size(), kind, labels.count));
   std::vector<std::size_t> places(count);
   std::iota(places.begin(), places.end(), 0);
   const LabelIndex index(labels, kind);
   std::vector<bool> is_taken(count);
   for (std::size_t i = 0; i < names.size(); ++i) {
     places[i] = index.at(names[i]);
-    if (is_taken[places[i]]) throw InputError(fmt::format("the {} {} comes twice", kind, in_quotes(names[i])));
+    if (is_taken[places[i]])
+      throw InputError(fmt::format("the {} {} comes twice", kind, in_quotes(names[i])));
     is_taken[places[i]] = true;
   }
   return places;
@@ -202,21 +210,25 @@ bool fits_in_another_order(const Table& policy, const Model& model) {
 
 NumberTable in_model_order(const NamedTable& table, const Model& model) {
   const auto rows = places_of(table.states, table.chances.size(), model.state_labels(), "state");
-  const auto columns = places_of(table.actions, table.chances[0].size(), model.action_labels(), "action");
+  const auto columns =
+      places_of(table.actions, table.chances[0].size(), model.action_labels(), "action");
   NumberTable ordered(rows.size(), std::vector<Number>(columns.size()));
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (table.chances[row].size() != columns.size())
-      throw InputError(fmt::format("row {} of the policy has {} entries for {} actions", row + 1, table.chances[row].size(), columns.size()));
+      throw InputError(fmt::format("row {} of the policy has {} entries for {} actions", row + 1,
+                                   table.chances[row].size(), columns.size()));
     for (std::size_t column = 0; column < columns.size(); ++column)
       ordered[rows[row]][columns[column]] = table.chances[row][column];
   }
   const Table policy = rounded(ordered);
-  const bool states_are_unclear = table.states.empty() && model.state_labels().order_is_incidental &&
+  const bool states_are_unclear = table.states.empty() &&
+                                  model.state_labels().order_is_incidental &&
                                   std::ranges::count(policy, policy[0]) < std::ssize(policy);
   if (states_are_unclear || (table.actions.empty() && model.action_labels().order_is_incidental &&
                              fits_in_another_order(policy, model))) {
     throw InputError(fmt::format(
-        "it does not name its {}, whose order changes with the order of the model's file. Give it the keys \"states\" and \"actions\" as "
+        "it does not name its {}, whose order changes with the order of the model's file. Give it "
+        "the keys \"states\" and \"actions\" as "
         "solve --json has them, or write it with the columns state, action and probability",
         states_are_unclear ? "states" : "actions"));
   }
@@ -232,7 +244,8 @@ NumberTable read_policy_table(const std::filesystem::path& path, const Model& mo
     if (is_json(text)) return in_model_order(parse_json_policy(text, model, arithmetic), model);
     const CsvRows file(text);
     std::optional<NumberTable> rows = parse_policy_rows(file, model, arithmetic);
-    return rows ? std::move(*rows) : in_model_order(parse_wide_table(file, model, arithmetic), model);
+    return rows ? std::move(*rows)
+                : in_model_order(parse_wide_table(file, model, arithmetic), model);
   });
 }
 

@@ -76,9 +76,10 @@ Signal default_objective(ModelFile& file, bool minimizes) {
   file.require_readable(candidates[0]);
   const bool has_choices = file.model->choice_count() > file.model->state_count();
   if (has_choices && !minimizes && may_be_a_cost(candidates[0], file.signals_are_columns)) {
-    throw InputError(fmt::format(
-        "the only signal is {}, which may be a cost; give --minimize, or --reward {} to maximise it",
-        in_quotes(candidates[0]), shell_word(printable(candidates[0]))));
+    throw InputError(
+        fmt::format("the only signal is {}, which may be a cost; give --minimize, or --reward {} "
+                    "to maximise it",
+                    in_quotes(candidates[0]), shell_word(printable(candidates[0]))));
   }
   if (file.rewards.empty()) {
     file.warnings.push_back("the file has no rewards, so the reward is 1 in the states labelled " +

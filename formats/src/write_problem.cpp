@@ -207,7 +207,8 @@ class PlainWriter {
       for_each_edge(choice, [&](std::size_t next, const std::string& chance) {
         const std::string end = ending(choice, chance);
         if (end.empty()) return;
-        lines += fmt::format("{} {} {} {}\n", state, choice - model_.choices(state).first, next, end);
+        lines +=
+            fmt::format("{} {} {} {}\n", state, choice - model_.choices(state).first, next, end);
         ++count;
       });
     }

@@ -59,7 +59,8 @@ std::string check(const Registries& registries, const std::optional<ModelRequest
                   const std::vector<std::string>& only, const OptionalText& form,
                   const OptionalTheta& theta, const Assignments& settings, bool search, bool force,
                   std::size_t threads, const OptionalFolder& out,
-                  const std::vector<std::string>& claims, bool prove, const OptionalFolder& certificate) {
+                  const std::vector<std::string>& claims, bool prove,
+                  const OptionalFolder& certificate) {
   return answer(api::check,
                 {model, only, form ? std::optional(api::parse_form(*form)) : std::nullopt, theta,
                  settings, search, force, threads, out, claims, prove, certificate},
@@ -130,9 +131,10 @@ void bind_commands(py::module_& module) {
   module.def("convert", [](const ModelRequest& model, const std::filesystem::path& out) {
     return answer(api::convert, {model, out});
   });
-  module.def("verify", [](const std::filesystem::path& file, const std::optional<ModelRequest>& model) {
-    return answer(api::verify, {file, model});
-  });
+  module.def("verify",
+             [](const std::filesystem::path& file, const std::optional<ModelRequest>& model) {
+               return answer(api::verify, {file, model});
+             });
   module.def("catalogue", [](const std::string& only) { return to_json(api::list(only)); });
 }
 

@@ -201,7 +201,7 @@ void bind_models(py::module_& module) {
       .def(py::init<std::optional<std::string>, std::vector<std::string>, bool,
                     std::optional<std::string>, bool, Assignments, std::optional<std::string>,
                     std::vector<std::string>, std::optional<std::string>, bool,
- std::vector<std::string>>());
+                    std::vector<std::string>>());
   py::class_<api::ModelRequest>(module, "ModelRequest")
       .def(py::init<std::string, ProblemOptions, std::optional<Problem>,
                     std::optional<Environment>>())

@@ -32,7 +32,8 @@ std::vector<Rational> upper_bounds(const Problem& problem, const RationalProblem
   require_of_witness(potentials.size() == sums.size(), "a list has the wrong length");
   const auto all_by = [&](const auto& bound) {
     std::vector<Rational> bounds;
-    for (std::size_t i = 0; i < sums.size(); ++i) bounds.push_back(bound.of(sums[i], potentials[i]));
+    for (std::size_t i = 0; i < sums.size(); ++i)
+      bounds.push_back(bound.of(sums[i], potentials[i]));
     return bounds;
   };
   return exact != nullptr ? all_by(AverageBound<Rational, V>(problem, exact, region, policy))
@@ -117,8 +118,8 @@ Verified Checker::optimum(const Witness<V>& witness) const {
   // Only a policy that misses a bound can pass the ceiling.
   least[0] = std::min(least[0], most);
   Proved finding{.low = witness.level + least[0],
-                  .high = witness.level + most,
-                  .misses = {shortfalls.begin() + 1, shortfalls.end()}};
+                 .high = witness.level + most,
+                 .misses = {shortfalls.begin() + 1, shortfalls.end()}};
   if (problem_.sense == Sense::minimize) {
     finding.low = witness.level - most;
     finding.high = witness.level - least[0];

@@ -54,7 +54,8 @@ class CheckRun {
     if (request.model) cases_ = {open_case(*request.model)};
     if (selected_.empty() && claims_.empty()) select_by_default();
     if (request.prove && claims_.empty()) throw InputError("--prove needs a --claim");
-    if (request.certificate && claims_.size() != 1) throw InputError("--certificate needs exactly one --claim");
+    if (request.certificate && claims_.size() != 1)
+      throw InputError("--certificate needs exactly one --claim");
     if (!request.model && !request.search && !selected_.empty()) cases_ = builtin_suite();
     for (SuiteCase& one : cases_) apply_request(one.instance);
     sort_settings();
@@ -198,7 +199,9 @@ class CheckRun {
   }
 
   SearchResult judge_claim(const StatedClaim& claim) {
-    ClaimOptions options{.budget = options_.budget, .stop = control_.stop, .gives_certificate = request_.certificate.has_value()};
+    ClaimOptions options{.budget = options_.budget,
+                         .stop = control_.stop,
+                         .gives_certificate = request_.certificate.has_value()};
     options.search.settings = passed_on_;
     if (request_.model) {
       Instance& fixed = options.search.fixed.emplace(cases_[0].instance);
@@ -216,7 +219,8 @@ class CheckRun {
 
   void write_evidence() {
     if (certificate_.empty()) {
-      result_.failures.emplace_back("no certificate was written, since the checker has neither a counterexample nor a proof");
+      result_.failures.emplace_back(
+          "no certificate was written, since the checker has neither a counterexample nor a proof");
       return;
     }
     require_under_limit(static_cast<double>(certificate_.size()));

@@ -125,7 +125,8 @@ VerifyResult verify(const VerifyRequest& request, const Registries& registries,
   }
   if (proof->is_infeasible) return {true, "no policy meets the bounds"};
   const std::array interval{double_below(proof->low), double_above(proof->high)};
-  const bool is_short = proof->low == proof->high && proof->low.str().size() <= kLongestShownFraction;
+  const bool is_short =
+      proof->low == proof->high && proof->low.str().size() <= kLongestShownFraction;
   return {true,
           is_short ? "the optimum is " + proof->low.str()
                    : fmt::format("the optimum lies from {} to {}", interval[0], interval[1]),

@@ -113,8 +113,8 @@ std::vector<SweptModel> solve_models(const Sweep& sweep, const GridOptions& opti
 }
 
 PlannedCell plan_learner(const SweptModel& model, const LearnerRequest& learner,
-                         const std::string& revision, std::uint64_t steps, const std::vector<std::uint64_t>& seeds,
-                         const Registries& registries) {
+                         const std::string& revision, std::uint64_t steps,
+                         const std::vector<std::uint64_t>& seeds, const Registries& registries) {
   std::string seed_flags = fmt::format(" --seeds {}", seeds.size());
   if (seeds.front() != 0) seed_flags += fmt::format(" --seed {}", seeds.front());
   Cell cell = naming_place(model.record.label, [&] {
@@ -128,8 +128,8 @@ PlannedCell plan_learner(const SweptModel& model, const LearnerRequest& learner,
                   shell_word(learner.name), set_flags(learner.settings), steps, seed_flags));
 }
 
-std::vector<PlannedCell> plan_sweep(const Sweep& sweep, const GridOptions& options, const Registries& registries,
-                                    const Control& control) {
+std::vector<PlannedCell> plan_sweep(const Sweep& sweep, const GridOptions& options,
+                                    const Registries& registries, const Control& control) {
   validate_lists(sweep, registries);
   const Registry<LearnerType> builtin = builtin_learners();
   std::map<std::string, std::string> revisions;
@@ -145,8 +145,8 @@ std::vector<PlannedCell> plan_sweep(const Sweep& sweep, const GridOptions& optio
       const std::string& revision = revisions.at(learner.name);
       for (const std::uint64_t steps : sweep.steps) {
         control.throw_if_stopped();
-        PlannedCell& planned =
-            plan.emplace_back(plan_learner(*model, learner, revision, steps, sweep.seeds, registries));
+        PlannedCell& planned = plan.emplace_back(
+            plan_learner(*model, learner, revision, steps, sweep.seeds, registries));
         planned.record_at = [model, revision, &learner, &sweep, &registries](std::uint64_t other) {
           return plan_learner(*model, learner, revision, other, sweep.seeds, registries).record;
         };

@@ -26,7 +26,8 @@ struct GainBound {
 /// four h: the bias, the bias shrunk, the bias plus a little of its square, and 0.
 template <class S>
 std::vector<GainBound<S>> gain_bounds(const Dynamics<S>& dynamics, const EndComponents& components,
-                           const std::vector<S>& reward, const PoissonSolution<S>& solution) {
+                                      const std::vector<S>& reward,
+                                      const PoissonSolution<S>& solution) {
   const Model& model = dynamics.model();
   const std::vector<S>& bias = solution.bias;
   // Where the bend is this slight, the allowance for rounding covers that of its own term.
@@ -64,7 +65,10 @@ std::vector<GainBound<S>> gain_bounds(const Dynamics<S>& dynamics, const EndComp
   bounds.reserve(largest.size());
   for (const auto& ways : largest) {
     const std::size_t way = std::ranges::min_element(ways.value()) - ways->begin();
-    bounds.push_back({(*ways)[way], S(way == 1 ? 1 - kShrinkage : way == 3 ? 0 : 1),
+    bounds.push_back({(*ways)[way],
+                      S(way == 1   ? 1 - kShrinkage
+                        : way == 3 ? 0
+                                   : 1),
                       way == 2 ? bend : S(0)});
   }
   return bounds;

@@ -52,7 +52,8 @@ class Advocate {
     Evaluated evaluated = evaluate(answer, columns_.evaluator().may_iterate());
     if (!evaluated.has_iterated) require_optimal(evaluated.earnings, {});
     witness_.primal = parts_of(answer, evaluated);
-    const std::vector<Rational> least = kIsExact<S> ? std::vector<Rational>() : floors_of(witness_.primal);
+    const std::vector<Rational> least =
+        kIsExact<S> ? std::vector<Rational>() : floors_of(witness_.primal);
     if (evaluated.has_iterated) require_optimal(evaluated.earnings, least);
     make_up_shortfalls(least, witness_.primal);
     Solution solution{.proof = closed(checker_.optimum(witness_))};
@@ -126,7 +127,8 @@ class Advocate {
       const Rational error =
           least.empty() ? columns_.error_of(own.size)
                         : std::min(abs(own.excess - least[g]), own.size * Rational(kGapTolerance));
-      const Rational tolerance(kIsExact<S> ? 0 : margin_tolerance(2 * bound, nearest_double(own.size)));
+      const Rational tolerance(kIsExact<S> ? 0
+                                           : margin_tolerance(2 * bound, nearest_double(own.size)));
       if (own.excess < -(tolerance + error))
         throw Rejected("its policy misses " + to_string(constraint));
     }
@@ -138,7 +140,8 @@ class Advocate {
 
   /// The best mixture of the columns that has so many times each shortfall to spare, if any has.
   Lottery safer_by(double spare, const std::vector<Rational>& least) const {
-    MasterProblem master{columns_.master().columns, std::vector<Rational>(numbers_.constraint_count())};
+    MasterProblem master{columns_.master().columns,
+                         std::vector<Rational>(numbers_.constraint_count())};
     for (std::size_t g = 1; g < numbers_.signals.size(); ++g) {
       if (least[g] >= 0) continue;
       const Rational room = to_rational(to_wide(spare * least[g] / numbers_.unit_size(g)));
@@ -155,7 +158,8 @@ class Advocate {
   }
 
   /// Mixes in as little of `safer` as makes up every shortfall. It is false when none does.
-  bool mix_in(const Lottery& safer, const std::vector<Rational>& least, std::vector<Part<V>>& parts) {
+  bool mix_in(const Lottery& safer, const std::vector<Rational>& least,
+              std::vector<Part<V>>& parts) {
     if (safer.empty()) return false;
     Evaluated evaluated = evaluate(safer, columns_.evaluator().may_iterate());
     std::vector<Part<V>> others = parts_of(safer, evaluated);
@@ -178,7 +182,8 @@ class Advocate {
   /// At the edge of reach there is none.
   void make_up_shortfalls(const std::vector<Rational>& least, std::vector<Part<V>>& parts) {
     const auto is_met = [](const Rational& margin) { return margin >= 0; };
-    if (kIsExact<S> || std::all_of(least.data() + 1, least.data() + numbers_.signals.size(), is_met) ||
+    if (kIsExact<S> ||
+        std::all_of(least.data() + 1, least.data() + numbers_.signals.size(), is_met) ||
         mix_in(safer_, least, parts))
       return;
     bool has_room = false;

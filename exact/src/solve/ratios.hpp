@@ -100,7 +100,8 @@ class RatioSearch {
     const Obstacle<Held<S>> obstacle{g, own.dual_of(own.tightest())};
     refuse_if_proved(job_, obstacle, 0, [&] {
       return fmt::format("the denominator {} has a long-run average of 0 under every policy{}",
-                         denominator_name(g), floors_.least.empty() ? "" : " that meets the bounds");
+                         denominator_name(g),
+                         floors_.least.empty() ? "" : " that meets the bounds");
     });
     throw NumericalError("it cannot tell whether a denominator can be positive");
   }
@@ -108,9 +109,8 @@ class RatioSearch {
   std::vector<Rational> optimum_with_denominator(std::size_t g, const MasterSolution& optimum) {
     ColumnGeneration<S> own(job_, numbers_.aiming_at_denominator(g, convert<S>(optimum.value)),
                             false);
-    const BoundedMixture most =
-        own.maximise_reward(std::vector<Rational>(floors_.least.size() + 1),
-                            columns_.parts_of(optimum.variables));
+    const BoundedMixture most = own.maximise_reward(std::vector<Rational>(floors_.least.size() + 1),
+                                                    columns_.parts_of(optimum.variables));
     if (most.master.value > 0) return adopted(own, most.master);
     require_denominators();
     throw InputError(fmt::format(

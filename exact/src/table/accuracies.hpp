@@ -146,8 +146,8 @@ inline constexpr Accuracy kOfMargins{
       return unit(x) * size;
     }};
 
-inline constexpr Accuracy kOfAnOptimum{
-    "1e-7 ‖g‖", [](X x, In, double) { return 1e-7 * signal_size(x, 0); }};
+inline constexpr Accuracy kOfAnOptimum{"1e-7 ‖g‖",
+                                       [](X x, In, double) { return 1e-7 * signal_size(x, 0); }};
 
 inline constexpr Accuracy kOfASpectrum{"1e-9", [](X, In, double) { return kSpectralError; }};
 

@@ -42,14 +42,16 @@ std::vector<Policy> policies_of(const Model& model, const Solution& solution) {
 }
 
 /// Each class that the start can reach gives a row of averages, unless it has none to differ from.
-Table averages_by_class(const Problem& flat, const Policy& policy, bool is_alone, const Budget& budget) {
+Table averages_by_class(const Problem& flat, const Policy& policy, bool is_alone,
+                        const Budget& budget) {
   const Model& model = *flat.model;
   const std::vector<std::size_t> reached = reachable_states(model, policy, flat.initial);
   std::vector<bool> is_reached(model.state_count());
   for (const std::size_t state : reached) is_reached[state] = true;
   std::vector<std::vector<std::size_t>> classes = chain_structure(model, policy).classes;
   std::erase_if(classes, [&](const auto& states) { return !is_reached[states[0]]; });
-  if (classes.size() == 1) return is_alone ? Table() : Table{long_run_averages(flat, policy, budget)};
+  if (classes.size() == 1)
+    return is_alone ? Table() : Table{long_run_averages(flat, policy, budget)};
   const std::vector<double> law = PolicyChain(model, policy, budget).stationary();
   Table rows(classes.size());
   for (std::size_t g = 0; g <= flat.constraints.size(); ++g) {
@@ -115,7 +117,8 @@ bool has_ambiguous_ratio(const Problem& problem, const Solution& solution, const
   const Problem flat = with_parts_as_signals(problem);
   Table rows;
   for (const Policy& policy : policies_of(*problem.model, solution))
-    std::ranges::move(averages_by_class(flat, policy, solution.policy.has_value(), budget), std::back_inserter(rows));
+    std::ranges::move(averages_by_class(flat, policy, solution.policy.has_value(), budget),
+                      std::back_inserter(rows));
   const std::size_t count = problem.constraints.size() + 1;
   for (std::size_t g = 0; rows.size() > 1 && g < count; ++g) {
     const auto differs = [&](const std::vector<double>& row) {

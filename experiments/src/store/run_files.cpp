@@ -15,7 +15,10 @@
 namespace unichain {
 
 RunFiles::RunFiles(const std::filesystem::path& folder, const CellResults& cell, std::uint64_t seed)
-    : folder_(folder), model_(cell.model), seed_(seed), stem_(fmt::format("{}-{}", cell.id, seed)) {}
+    : folder_(folder),
+      model_(cell.model),
+      seed_(seed),
+      stem_(fmt::format("{}-{}", cell.id, seed)) {}
 
 std::string RunFiles::policy_name(std::string_view kind) const {
   return fmt::format("policies/{}-{}.json", stem_, kind);

@@ -65,7 +65,8 @@ System composed(const Expression& part, std::map<std::string, System>& unused,
                 std::set<std::string>& labels) {
   if (part.kind == Expression::Kind::name) {
     auto module = unused.extract(part.text);
-    if (!module) throw LanguageError(part.offset, in_quotes(part.text) + " is no module, or comes twice");
+    if (!module)
+      throw LanguageError(part.offset, in_quotes(part.text) + " is no module, or comes twice");
     return std::move(module.mapped());
   }
   const auto label_at = [&](std::size_t i) -> const std::string& {
@@ -95,12 +96,14 @@ System composed(const Expression& part, std::map<std::string, System>& unused,
 System default_system(std::span<System> modules) {
   if (modules.size() == 1) return std::move(modules[0]);
   const std::size_t half = modules.size() / 2;
-  return on_common_labels(default_system(modules.first(half)), default_system(modules.subspan(half)));
+  return on_common_labels(default_system(modules.first(half)),
+                          default_system(modules.subspan(half)));
 }
 
 System system_of(const Expression& block, std::map<std::string, System> modules) {
   std::set<std::string> labels;
-  for (const auto& [name, module] : modules) labels.insert(module.labels.begin(), module.labels.end());
+  for (const auto& [name, module] : modules)
+    labels.insert(module.labels.begin(), module.labels.end());
   System whole = composed(block.operands[0], modules, labels);
   if (!modules.empty())
     throw LanguageError(block.offset, "the system leaves out " + in_quotes(modules.begin()->first));

@@ -5,11 +5,14 @@ namespace {
 
 Sign sign_of_slack(const Assertion& assertion) {
   using enum Assertion::Kind;
-  return assertion.kind == equal ? Sign::zero : assertion.kind == below ? Sign::positive : Sign::at_least_zero;
+  return assertion.kind == equal   ? Sign::zero
+         : assertion.kind == below ? Sign::positive
+                                   : Sign::at_least_zero;
 }
 
 /// A hypothesis with no value is not met. One that cannot be expressed is not used.
-bool assume(const Assertion& hypothesis, Interpreter<CellWorld>& interpreter, Deduction& known) try {
+bool assume(const Assertion& hypothesis, Interpreter<CellWorld>& interpreter,
+            Deduction& known) try {
   const auto [left, right] = interpreter.sides(hypothesis);
   const Sign sign = sign_of_slack(hypothesis);
   for (std::size_t i = 0; i < left.size(); ++i) {
@@ -40,12 +43,14 @@ bool check_cell(const Statement& statement, CellWorld& world) {
       const Sign sign = sign_of_slack(conclusion);
       for (std::size_t i = 0; i < left.size(); ++i) {
         const Symbolic slack = right[i] - left[i];
-        if (sign == Sign::zero ? !known.proves(slack, Sign::at_least_zero) || !known.proves(-slack, Sign::at_least_zero)
+        if (sign == Sign::zero ? !known.proves(slack, Sign::at_least_zero) ||
+                                     !known.proves(-slack, Sign::at_least_zero)
                                : !known.proves(slack, sign))
           throw BeyondMethod("the prover's rules do not decide it");
       }
     } catch (const UndefinedError& error) {
-      throw BeyondMethod(std::string("it has no value on some models that its hypotheses allow: ") + error.what());
+      throw BeyondMethod(std::string("it has no value on some models that its hypotheses allow: ") +
+                         error.what());
     }
   }
   return true;
@@ -53,12 +58,13 @@ bool check_cell(const Statement& statement, CellWorld& world) {
 
 }  // namespace
 
-Established ClaimChecks::proof(const Statement& statement, const ProofScope& scope, ProofHints& hints,
-                               const ProofBudget& budget, bool& applies) try {
+Established ClaimChecks::proof(const Statement& statement, const ProofScope& scope,
+                               ProofHints& hints, const ProofBudget& budget, bool& applies) try {
   const bool counts_actions = sees_actions(statement);
   const std::size_t least = statement.least_constraints;
   const std::size_t most = statement.sees_constraints ? std::max(least, scope.constraints) : least;
-  for (std::size_t actions = counts_actions ? 1 : 0; actions <= (counts_actions ? scope.actions : 0); ++actions) {
+  for (std::size_t actions = counts_actions ? 1 : 0;
+       actions <= (counts_actions ? scope.actions : 0); ++actions) {
     for (std::size_t constraints = least; constraints <= most; ++constraints) {
       for (const ModelCell& cell : cells_covering(statement, scope.states, actions, constraints)) {
         CellWorld world(statement, cell, hints, budget);
@@ -71,8 +77,9 @@ Established ClaimChecks::proof(const Statement& statement, const ProofScope& sco
   throw Rejected(error.what());
 }
 
-Established ClaimChecks::refutation(const Statement& statement, std::size_t conclusion, const Example& example,
-                                    ExampleHints& hints, double operations) try {
+Established ClaimChecks::refutation(const Statement& statement, std::size_t conclusion,
+                                    const Example& example, ExampleHints& hints,
+                                    double operations) try {
   ExampleWorld world(statement, example, hints, operations);
   Interpreter interpreter(statement, world);
   for (const Structure structure : statement.structures)
@@ -90,8 +97,10 @@ Established ClaimChecks::refutation(const Statement& statement, std::size_t conc
   for (std::size_t i = 0; i < left.size(); ++i) {
     const Enclosure excess = left[i] + -right[i];
     // No constant makes up for a right side of 0.
-    const bool is_bound = claimed.kind != Assertion::Kind::order || (right[i].is_exact() && right[i].low == 0);
-    if (is_bound && (excess.is_exact() || excess.low > 0 || excess.high < 0) && !claimed.allows(excess.low.sign()))
+    const bool is_bound =
+        claimed.kind != Assertion::Kind::order || (right[i].is_exact() && right[i].low == 0);
+    if (is_bound && (excess.is_exact() || excess.low > 0 || excess.high < 0) &&
+        !claimed.allows(excess.low.sign()))
       return Established(hints.finish());
   }
   throw Rejected("the example does not break " + claimed.text);

@@ -18,7 +18,8 @@ bool Deduction::is_positive(const Polynomial& polynomial) const {
 bool Deduction::is_evident(const Symbolic& goal, Sign sign) const {
   const Quotient* plain = goal.as_quotient();
   if (plain == nullptr) return goal.terms.empty() && sign != Sign::positive;
-  return sign == Sign::positive ? is_positive(plain->top) : sign != Sign::zero && plain->is_surely_nonnegative();
+  return sign == Sign::positive ? is_positive(plain->top)
+                                : sign != Sign::zero && plain->is_surely_nonnegative();
 }
 
 std::optional<Enclosure> Deduction::enclosure(const Symbolic& x) const {
@@ -66,23 +67,28 @@ Symbolic Deduction::maximum(const Symbolic& a, const Symbolic& b) {
   for (const Symbolic* part : {&a, &b}) {
     // A maximum of maxima is one maximum.
     const auto term = part->terms.begin();
-    const bool is_atom = part->terms.size() == 1 && term->first.size() == 1 && term->second.as_constant() == 1;
+    const bool is_atom =
+        part->terms.size() == 1 && term->first.size() == 1 && term->second.as_constant() == 1;
     const bool is_maximum = is_atom && !atoms_[term->first[0]].branches.empty();
-    for (const Symbolic& branch : is_maximum ? atoms_[term->first[0]].branches : std::vector{*part}) {
+    for (const Symbolic& branch :
+         is_maximum ? atoms_[term->first[0]].branches : std::vector{*part}) {
       if (std::ranges::count(branches, branch) == 0) branches.push_back(branch);
     }
   }
   const auto known = std::ranges::find(atoms_, branches, &Atom::branches);
-  if (known != atoms_.end()) return {this, {{{static_cast<std::size_t>(known - atoms_.begin())}, {ring_.constant(1)}}}};
+  if (known != atoms_.end())
+    return {this, {{{static_cast<std::size_t>(known - atoms_.begin())}, {ring_.constant(1)}}}};
   const Symbolic atom = add_atom({branches});
   for (const Symbolic& branch : branches) add_fact(atom - branch, Sign::at_least_zero);
   return atom;
 }
 
 Symbolic Deduction::inverse_of(const Symbolic& x) {
-  if (const std::optional<Enclosure> value = enclosure(x); value && (value->low > 0 || value->high < 0))
+  if (const std::optional<Enclosure> value = enclosure(x);
+      value && (value->low > 0 || value->high < 0))
     return constant(reciprocal(*value));
-  const std::size_t way = index_in(hints_.next([&](ProofSearch& search) { return search.way_to_divide(x); }), 0, 4);
+  const std::size_t way =
+      index_in(hints_.next([&](ProofSearch& search) { return search.way_to_divide(x); }), 0, 4);
   if (way == 0) throw BeyondMethod("it divides by something that may be 0");
   if (way == 1) {
     Symbolic inverse = read(next());
@@ -113,7 +119,8 @@ Symbolic Deduction::read(const Hint& hint) {
     Quotient factor{polynomial()};
     for (std::size_t left = index(kHighestPower); left > 0; --left) {
       const std::size_t divisor = ring_.place_of_factor(polynomial());
-      require_of_hint(positive_factors_.contains(divisor) || is_positive(ring_.factor(divisor)), "a denominator may be 0");
+      require_of_hint(positive_factors_.contains(divisor) || is_positive(ring_.factor(divisor)),
+                      "a denominator may be 0");
       positive_factors_.insert(divisor);
       factor.bottom[divisor] += static_cast<int>(index(kHighestPower));
     }
@@ -124,7 +131,8 @@ Symbolic Deduction::read(const Hint& hint) {
 
 bool Deduction::proves(const Symbolic& goal, Sign sign) {
   if (is_evident(goal, sign)) return true;
-  if (index_in(hints_.next([&](ProofSearch& search) { return search.attempt(goal, sign); }), 0, 2) == 0)
+  if (index_in(hints_.next([&](ProofSearch& search) { return search.attempt(goal, sign); }), 0,
+               2) == 0)
     return false;
   check(goal, sign, {}, 0);
   return true;
@@ -135,12 +143,15 @@ void Deduction::check(Symbolic goal, Sign sign, const Cases& cases, std::size_t 
   while (true) {
     ring_.afford(0);
     const Hint step = next();
-    const auto rule = static_cast<Rule>(index_in(step, 0, static_cast<std::size_t>(Rule::scale) + 1));
+    const auto rule =
+        static_cast<Rule>(index_in(step, 0, static_cast<std::size_t>(Rule::scale) + 1));
     if (rule == Rule::evident)
-      return require_of_hint(is_evident(goal, sign), "a proof ends in a polynomial that may be negative");
+      return require_of_hint(is_evident(goal, sign),
+                             "a proof ends in a polynomial that may be negative");
     if (rule == Rule::split) {
       const std::size_t atom = index_in(step, 1, atoms_.size());
-      require_of_hint(!atoms_[atom].branches.empty() && !cases.contains(atom), "a proof splits what is no maximum");
+      require_of_hint(!atoms_[atom].branches.empty() && !cases.contains(atom),
+                      "a proof splits what is no maximum");
       for (const Symbolic& branch : atoms_[atom].branches) {
         Cases finer = cases;
         finer[atom] = branch;
@@ -149,7 +160,8 @@ void Deduction::check(Symbolic goal, Sign sign, const Cases& cases, std::size_t 
       return;
     }
     if (rule == Rule::ends) {
-      const std::size_t variable = ring_.unit_variables()[index_in(step, 1, ring_.unit_variables().size())];
+      const std::size_t variable =
+          ring_.unit_variables()[index_in(step, 1, ring_.unit_variables().size())];
       for (const bool at_one : {false, true}) {
         const std::optional<Symbolic> end = at_end(goal, variable, at_one);
         if (!end) throw Rejected("a proof tries the ends of a variable in which it is not affine");
@@ -157,16 +169,20 @@ void Deduction::check(Symbolic goal, Sign sign, const Cases& cases, std::size_t 
       }
       return;
     }
-    Fact used = rule == Rule::use_square ? Fact{read(next())} : facts_[index_in(step, 1, facts_.size())];
+    Fact used =
+        rule == Rule::use_square ? Fact{read(next())} : facts_[index_in(step, 1, facts_.size())];
     used.form = resolved(rule == Rule::use_square ? used.form * used.form : used.form, cases);
-    const bool is_strict = rule == Rule::scale || (rule == Rule::use_fact && index_in(step, 2, 2) == 1);
-    require_of_hint(!is_strict || used.sign == Sign::positive, "a proof takes a fact as strict that is not");
+    const bool is_strict =
+        rule == Rule::scale || (rule == Rule::use_fact && index_in(step, 2, 2) == 1);
+    require_of_hint(!is_strict || used.sign == Sign::positive,
+                    "a proof takes a fact as strict that is not");
     if (rule == Rule::scale) {
       goal = goal * used.form;
       continue;
     }
     const Symbolic multiplier = read(next());
-    if (used.sign != Sign::zero) check(multiplier, is_strict ? Sign::positive : Sign::at_least_zero, cases, depth + 1);
+    if (used.sign != Sign::zero)
+      check(multiplier, is_strict ? Sign::positive : Sign::at_least_zero, cases, depth + 1);
     goal = goal - multiplier * used.form;
     if (is_strict) sign = Sign::at_least_zero;
   }

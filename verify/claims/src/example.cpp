@@ -15,7 +15,8 @@ Rational total_of(const Fractions& values) {
 }
 
 void require_law(const Fractions& law) {
-  require_of_hint(total_of(law) == 1 && std::ranges::min(law) >= 0, "a law has a negative chance, or does not sum to 1");
+  require_of_hint(total_of(law) == 1 && std::ranges::min(law) >= 0,
+                  "a law has a negative chance, or does not sum to 1");
 }
 
 std::size_t period_at(const Successors& graph, std::size_t root) {
@@ -32,7 +33,8 @@ std::size_t period_at(const Successors& graph, std::size_t root) {
 std::size_t longest_period(const Rows<Rational>& kernel, const ClassLabels& labels) {
   std::size_t longest = 0;
   for (std::size_t label = 1; label <= std::ranges::max(labels); ++label)
-    longest = std::max(longest, period_at(graph_of(kernel), std::ranges::find(labels, label) - labels.begin()));
+    longest = std::max(
+        longest, period_at(graph_of(kernel), std::ranges::find(labels, label) - labels.begin()));
   return longest;
 }
 
@@ -44,7 +46,8 @@ bool is_unavoidable(const Example& example, const Rows<Rational>& moves, std::si
     before = std::exchange(can_avoid, std::vector<bool>(can_avoid.size()));
     for (std::size_t choice = 0; choice < moves.size(); ++choice) {
       const std::size_t state = example.state_of[choice];
-      if (before[state] && std::ranges::all_of(moves[choice], [&](const auto& to) { return before[to.first]; }))
+      if (before[state] &&
+          std::ranges::all_of(moves[choice], [&](const auto& to) { return before[to.first]; }))
         can_avoid[state] = true;
     }
   }
@@ -61,20 +64,26 @@ Successors graph_of(const Rows<Rational>& rows) {
   return graph;
 }
 
-ExampleWorld::ExampleWorld(const Statement& statement, const Example& example, ExampleHints& hints, double operations)
-    : statement_(statement), example_(example), hints_(hints), operations_left_(operations),
+ExampleWorld::ExampleWorld(const Statement& statement, const Example& example, ExampleHints& hints,
+                           double operations)
+    : statement_(statement),
+      example_(example),
+      hints_(hints),
+      operations_left_(operations),
       layout_{example.start.size(), example.signals.size() - 1, example.state_of} {
   const std::size_t choices = example.state_of.size();
   require_law(example.start);
   std::size_t states = 0;
   for (const std::size_t state : example.state_of) {
-    require_of_hint(state == states || (states > 0 && state == states - 1), "the choices are out of order");
+    require_of_hint(state == states || (states > 0 && state == states - 1),
+                    "the choices are out of order");
     states = state + 1;
   }
   bool fits = states == layout_.states && example.signals.size() > statement.least_constraints &&
               example.numbers.size() == statement.ranges.size();
   for (std::size_t state = 0; state < states; ++state)
-    fits = fits && std::cmp_less_equal(std::ranges::equal_range(example.state_of, state).size(), example.actions);
+    fits = fits && std::cmp_less_equal(std::ranges::equal_range(example.state_of, state).size(),
+                                       example.actions);
   for (const Fractions& signal : example.signals) fits = fits && signal.size() == choices;
   for (std::size_t i = 0; fits && i < example.numbers.size(); ++i) {
     fits = example.numbers[i].size() == (statement.ranges[i].by_state ? states : 1);
@@ -82,16 +91,21 @@ ExampleWorld::ExampleWorld(const Statement& statement, const Example& example, E
       fits = fits && (!statement.ranges[i].is_whole || denominator(value) == 1);
   }
   for (std::size_t which = 0; which < 2; ++which) {
-    fits = fits && example.kernels[which].size() == choices && example.policies[which].size() == choices;
-    for (const Rational& weight : example.policies[which]) fits = fits && (weight > 0 || !statement.is_softmax);
+    fits = fits && example.kernels[which].size() == choices &&
+           example.policies[which].size() == choices;
+    for (const Rational& weight : example.policies[which])
+      fits = fits && (weight > 0 || !statement.is_softmax);
     for (const auto& row : example.kernels[which]) {
       Fractions law;
-      for (const auto& [next, chance] : row) law.push_back(chance), fits = fits && next < states && chance > 0;
+      for (const auto& [next, chance] : row)
+        law.push_back(chance), fits = fits && next < states && chance > 0;
       require_law(law);
     }
   }
   require_of_hint(fits, "the example does not have the shape that the claim needs");
-  require_of_hint(std::ranges::min(example.signals[0]) >= 0 && std::ranges::max(example.signals[0]) <= 1, "a reward lies outside [0, 1]");
+  require_of_hint(
+      std::ranges::min(example.signals[0]) >= 0 && std::ranges::max(example.signals[0]) <= 1,
+      "a reward lies outside [0, 1]");
 }
 
 void ExampleWorld::pay(double operations) {
@@ -101,8 +115,10 @@ void ExampleWorld::pay(double operations) {
 
 void ExampleWorld::spend(const Fractions& computed) {
   double words = 0;
-  for (const Rational& value : computed) words = std::max(words, static_cast<double>(bit_length(value)) / 64);
-  pay(static_cast<double>(computed.size() + layout_.state_of.size()) * (300 + 40 * std::pow(words, 1.6)));
+  for (const Rational& value : computed)
+    words = std::max(words, static_cast<double>(bit_length(value)) / 64);
+  pay(static_cast<double>(computed.size() + layout_.state_of.size()) *
+      (300 + 40 * std::pow(words, 1.6)));
 }
 
 int ExampleWorld::sign(const Enclosure& x) {
@@ -121,7 +137,8 @@ const Rational& ExampleWorld::discount(const Rational& gamma) {
 }
 
 std::size_t ExampleWorld::step_count(const Rational& steps) {
-  if (steps < 0 || denominator(steps) != 1) throw UndefinedError("a number of steps must be whole, and at least 0");
+  if (steps < 0 || denominator(steps) != 1)
+    throw UndefinedError("a number of steps must be whole, and at least 0");
   if (steps >= 0x1p53) throw CostError("a number of steps is over 2^53");
   return static_cast<std::size_t>(nearest_double(steps));
 }
@@ -137,7 +154,8 @@ std::vector<Enclosure> ExampleWorld::parameters(const Side& side) const {
   return all;
 }
 
-Fractions ExampleWorld::solution(const Rows<Rational>& matrix, const Fractions& right, bool is_transposed) {
+Fractions ExampleWorld::solution(const Rows<Rational>& matrix, const Fractions& right,
+                                 bool is_transposed) {
   Rows<Rational> transposed(matrix.size());
   for (std::size_t i = 0; is_transposed && i < matrix.size(); ++i) {
     for (const auto& [j, entry] : matrix[i]) transposed[j][i] = entry;
@@ -146,18 +164,21 @@ Fractions ExampleWorld::solution(const Rows<Rational>& matrix, const Fractions& 
   pay(std::pow(static_cast<double>(rows.size()), 3));
   Fractions x = hints_.next([&](ExampleSearch& search) { return search.solution(rows, right); });
   spend(x);
-  require_of_hint(x.size() == right.size() && product_of(rows, x) == right, "a quantity does not meet its defining equations");
+  require_of_hint(x.size() == right.size() && product_of(rows, x) == right,
+                  "a quantity does not meet its defining equations");
   return x;
 }
 
 ExampleWorld::Walk ExampleWorld::walk_of(bool second_kernel, Fractions weights) {
   Fractions totals(layout_.states);
-  require_of_hint(weights.size() == example_.state_of.size() && std::ranges::min(weights) >= 0, "a policy does not fit the model");
+  require_of_hint(weights.size() == example_.state_of.size() && std::ranges::min(weights) >= 0,
+                  "a policy does not fit the model");
   for (std::size_t i = 0; i < weights.size(); ++i) totals[example_.state_of[i]] += weights[i];
   require_of_hint(std::ranges::min(totals) > 0, "a policy takes no action in a state");
   for (std::size_t i = 0; i < weights.size(); ++i) weights[i] /= totals[example_.state_of[i]];
   afford(10 * weights.size() + layout_.states * layout_.states / 20);
-  Controlled<Rational> controlled{example_.state_of, example_.kernels[second_kernel ? 1 : 0], std::move(weights), example_.start};
+  Controlled<Rational> controlled{example_.state_of, example_.kernels[second_kernel ? 1 : 0],
+                                  std::move(weights), example_.start};
   ClassLabels labels = classes_of(graph_of(controlled.kernel()));
   return {*this, std::move(controlled), std::move(labels)};
 }
@@ -174,11 +195,13 @@ ExampleWorld::Walk& ExampleWorld::walk(const Side& side) {
 bool ExampleWorld::graph_has(Walk& chain, Structure structure) {
   if (structure == Structure::unichain) return std::ranges::max(chain.labels()) == 1;
   if (structure == Structure::aperiodic) return longest_period(chain.rows(), chain.labels()) == 1;
-  if (structure != Structure::reversible || !is_one_class(chain.labels())) return is_one_class(chain.labels());
+  if (structure != Structure::reversible || !is_one_class(chain.labels()))
+    return is_one_class(chain.labels());
   const Fractions law = chain.law();
   for (std::size_t i = 0; i < law.size(); ++i) {
     for (const auto& [j, chance] : chain.rows()[i]) {
-      if (!chain.rows()[j].contains(i) || law[i] * chance != law[j] * chain.rows()[j].at(i)) return false;
+      if (!chain.rows()[j].contains(i) || law[i] * chance != law[j] * chain.rows()[j].at(i))
+        return false;
     }
   }
   return true;
@@ -187,16 +210,19 @@ bool ExampleWorld::graph_has(Walk& chain, Structure structure) {
 bool ExampleWorld::has(Structure structure) {
   return std::ranges::all_of(statement_.sides, [&](const Side& side) {
     if (structure == Structure::communicating)
-      return is_one_class(walk_of(side.second_kernel, Fractions(example_.state_of.size(), 1)).labels());
+      return is_one_class(
+          walk_of(side.second_kernel, Fractions(example_.state_of.size(), 1)).labels());
     if (!graph_has(walk(side), structure)) return false;
     if (!statement_.names_every_policy) return true;
     std::size_t unavoidable = 0;
     for (std::size_t state = 0; state < layout_.states; ++state)
-      unavoidable += is_unavoidable(example_, example_.kernels[side.second_kernel ? 1 : 0], state) ? 1 : 0;
+      unavoidable +=
+          is_unavoidable(example_, example_.kernels[side.second_kernel ? 1 : 0], state) ? 1 : 0;
     if (structure == Structure::irreducible) return unavoidable == layout_.states;
     if (structure == Structure::unichain && unavoidable > 0) return true;
     bool holds = true;
-    for_each_policy(side.second_kernel, [&](Walk& chain) { return holds = graph_has(chain, structure); });
+    for_each_policy(side.second_kernel,
+                    [&](Walk& chain) { return holds = graph_has(chain, structure); });
     return holds;
   });
 }
@@ -215,7 +241,8 @@ std::vector<Extended<Enclosure>> ExampleWorld::hitting(Walk& chain) {
       const std::vector<std::size_t> steps = steps_from(graph, state);
       open[state] = state != target;
       for (std::size_t other = 0; other < size; ++other)
-        open[state] = open[state] && (steps[other] == SIZE_MAX || labels[other] == 0 || other == target);
+        open[state] =
+            open[state] && (steps[other] == SIZE_MAX || labels[other] == 0 || other == target);
     }
     const Fractions column = chain.time_in(open);
     for (std::size_t state = 0; state < size; ++state) {
@@ -252,7 +279,8 @@ Enclosure ExampleWorld::distance(Walk& chain, const Rational& steps) {
   for (const auto& row : power) {
     Rational missing = 1;
     Rational above;
-    for (const auto& [j, entry] : row) missing -= entry, above += std::max(Rational(), entry - law[j]);
+    for (const auto& [j, entry] : row)
+      missing -= entry, above += std::max(Rational(), entry - law[j]);
     farthest = larger(farthest, Enclosure(above, above + missing));
   }
   return farthest;
@@ -261,15 +289,21 @@ Enclosure ExampleWorld::distance(Walk& chain, const Rational& steps) {
 /// The distance never rises, and with a period p it stays at 1 − 1/p or above.
 Extended<Enclosure> ExampleWorld::mixing_time(Walk& chain, const Rational& level) {
   if (level <= 0) throw UndefinedError("the eps of t_mix must be above 0");
-  const auto has_mixed = [&](const Rational& steps) { return sign(distance(chain, steps) + Enclosure(-level)) <= 0; };
+  const auto has_mixed = [&](const Rational& steps) {
+    return sign(distance(chain, steps) + Enclosure(-level)) <= 0;
+  };
   if (level < 1 - Rational(1) / longest_period(chain.rows(), chain.labels())) return std::nullopt;
   chain.law();
-  const Hint time = hints_.next([&](ExampleSearch& search) { return search.mixing_time(has_mixed); });
-  require_of_hint(time.size() == 1 && has_mixed(time[0]) && (time[0] == 0 || !has_mixed(time[0] - 1)), "t_mix is not the first time at which the chain has mixed");
+  const Hint time =
+      hints_.next([&](ExampleSearch& search) { return search.mixing_time(has_mixed); });
+  require_of_hint(
+      time.size() == 1 && has_mixed(time[0]) && (time[0] == 0 || !has_mixed(time[0] - 1)),
+      "t_mix is not the first time at which the chain has mixed");
   return Enclosure(time[0]);
 }
 
-std::vector<Extended<Enclosure>> ExampleWorld::quantity(const Step& step, const std::vector<Enclosure>& argument) {
+std::vector<Extended<Enclosure>> ExampleWorld::quantity(const Step& step,
+                                                        const std::vector<Enclosure>& argument) {
   const std::string& name = step.name;
   const auto exactly = [](const Fractions& values) {
     std::vector<Extended<Enclosure>> all;
@@ -285,7 +319,8 @@ std::vector<Extended<Enclosure>> ExampleWorld::quantity(const Step& step, const 
   const auto [least, most] = std::ranges::minmax(g);
   if (name == "min_r" || name == "max_r" || name == "span_r")
     return exactly({name == "min_r" ? least : name == "max_r" ? most : most - least});
-  if (name == "states" || name == "constraints") return exactly({name == "states" ? layout_.states : layout_.constraints});
+  if (name == "states" || name == "constraints")
+    return exactly({name == "states" ? layout_.states : layout_.constraints});
   if (name == "actions") return exactly({example_.actions});
   if (name == "diameter") {
     const std::optional<Rational> longest = diameter(step.side.second_kernel);
@@ -293,11 +328,13 @@ std::vector<Extended<Enclosure>> ExampleWorld::quantity(const Step& step, const 
   }
   if (const std::optional<Fractions> values = of_every_policy(step, given)) return exactly(*values);
   Walk& chain = walk(step.side);
-  if (const std::optional<Fractions> values = chain.quantity(name, g, given)) return exactly(*values);
+  if (const std::optional<Fractions> values = chain.quantity(name, g, given))
+    return exactly(*values);
   if (name == "hitting") return hitting(chain);
   if (name == "J_c") {
     Fractions margins;
-    for (std::size_t k = 1; k < example_.signals.size(); ++k) margins.push_back(chain.average(example_.signals[k]));
+    for (std::size_t k = 1; k < example_.signals.size(); ++k)
+      margins.push_back(chain.average(example_.signals[k]));
     return exactly(margins);
   }
   if (name == "G1") {

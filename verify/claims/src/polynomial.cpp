@@ -159,7 +159,8 @@ Polynomial Polynomial::coefficient(std::size_t variable, unsigned long power) co
   });
 }
 
-void Polynomial::for_each_term(const std::function<void(const Rational&, std::span<const unsigned long>)>& visit) const {
+void Polynomial::for_each_term(
+    const std::function<void(const Rational&, std::span<const unsigned long>)>& visit) const {
   Scoped<fmpq> factor(fmpq_init, fmpq_clear);
   std::vector<ulong> powers(ring().most_variables_);
   for (slong i = 0; i < terms_->zpoly->length; ++i) {
@@ -232,9 +233,8 @@ Polynomial PolynomialRing::positive_variable() {
 }
 
 Polynomial PolynomialRing::variable(std::size_t index) {
-  return Polynomial::made(*this, 1, [&](auto* out, auto* in) {
-    fmpq_mpoly_gen(out, static_cast<slong>(index), in);
-  });
+  return Polynomial::made(
+      *this, 1, [&](auto* out, auto* in) { fmpq_mpoly_gen(out, static_cast<slong>(index), in); });
 }
 
 Polynomial PolynomialRing::unit_variable() {

@@ -35,6 +35,8 @@ auto list_at(const JsonNode& node, const Read& read) {
   return items;
 }
 
-inline std::vector<Rational> fractions_at(const JsonNode& node) { return list_at(node, fraction_at); }
+inline std::vector<Rational> fractions_at(const JsonNode& node) {
+  return list_at(node, fraction_at);
+}
 
 }  // namespace unichain

@@ -15,7 +15,8 @@ namespace {
 Rows<Rational> rows_in(const Model& model, const RationalProblem& exact) {
   Rows<Rational> rows(model.choice_count());
   for (std::size_t choice = 0, edge = 0; choice < rows.size(); ++choice) {
-    for (const Transition& to : model.transitions(choice)) rows[choice][to.next] = exact.probabilities[edge++];
+    for (const Transition& to : model.transitions(choice))
+      rows[choice][to.next] = exact.probabilities[edge++];
   }
   return rows;
 }
@@ -50,16 +51,20 @@ Example example_of(const Program& program, const Instance& instance) {
   const Model& model = *instance.problem.model;
   const Unknowns& unknowns = instance.unknowns;
   const RationalProblem exact = rational_problem(instance.problem);
-  Example example{.actions = model.action_count(), .start = exact.initial, .signals = exact.signals};
-  for (std::size_t choice = 0; choice < model.choice_count(); ++choice) example.state_of.push_back(model.state_of(choice));
+  Example example{
+      .actions = model.action_count(), .start = exact.initial, .signals = exact.signals};
+  for (std::size_t choice = 0; choice < model.choice_count(); ++choice)
+    example.state_of.push_back(model.state_of(choice));
   example.kernels.fill(rows_in(model, exact));
   if (program.space.second_kernel) {
     const Problem second = with_kernel(instance.problem, unknowns.second_kernel);
     example.kernels[1] = rows_in(*second.model, rational_problem(second));
   }
-  example.policies.fill(unknowns.policy.empty() ? Fractions(model.choice_count(), 1) : decimals_in(unknowns.policy));
+  example.policies.fill(unknowns.policy.empty() ? Fractions(model.choice_count(), 1)
+                                                : decimals_in(unknowns.policy));
   if (program.space.second_policy) example.policies[1] = decimals_in(unknowns.second_policy);
-  for (const FreeNumber& number : program.space.numbers) example.numbers.push_back(decimals_in(unknowns.numbers.at(number.name)));
+  for (const FreeNumber& number : program.space.numbers)
+    example.numbers.push_back(exact_numbers(instance, number.name));
   return example;
 }
 
@@ -69,7 +74,8 @@ Hint ExampleSolver::solution(const Rows<Rational>& matrix, const Fractions& righ
   Scoped<fmpq_mat_struct> known(fmpq_mat_init, fmpq_mat_clear, size, 1);
   Scoped<fmpq_mat_struct> unknown(fmpq_mat_init, fmpq_mat_clear, size, 1);
   for (slong i = 0; i < size; ++i) {
-    for (const auto& [j, entry] : matrix[i]) fmpq_set_mpq(fmpq_mat_entry(left.get(), i, static_cast<slong>(j)), entry.gmp());
+    for (const auto& [j, entry] : matrix[i])
+      fmpq_set_mpq(fmpq_mat_entry(left.get(), i, static_cast<slong>(j)), entry.gmp());
     fmpq_set_mpq(fmpq_mat_entry(known.get(), i, 0), right[i].gmp());
   }
   fmpq_mat_solve(unknown.get(), left.get(), known.get());
@@ -96,19 +102,28 @@ Hint ExampleSolver::mixing_time(const std::function<bool(const Rational&)>& has_
 
 // Bounds that are all out of reach by the same amount show the least margin, with its multipliers.
 Hint ExampleSolver::constrained_optimum(bool second_kernel, bool for_margin) {
-  const Problem problem = second_kernel ? with_kernel(instance_.problem, instance_.unknowns.second_kernel) : instance_.problem;
-  const Rational beyond = for_margin ? floor(Rational(std::ranges::max(problem.constraints[0].signal.values))) + 2 : 0;
+  const Problem problem = second_kernel
+                              ? with_kernel(instance_.problem, instance_.unknowns.second_kernel)
+                              : instance_.problem;
+  const Rational beyond =
+      for_margin ? floor(Rational(std::ranges::max(problem.constraints[0].signal.values))) + 2 : 0;
   Hint hint;
   try {
-    const Solution solution = solve(with_all_bounds(problem, beyond), {.budget = budget_, .exact = true, .keeps_witness = for_margin, .keeps_units = for_margin});
-    for (const std::string& multiplier : solution.exact.value().multipliers) hint.push_back(written_fraction(multiplier));
+    const Solution solution = solve(
+        with_all_bounds(problem, beyond),
+        {.budget = budget_, .exact = true, .keeps_witness = for_margin, .keeps_units = for_margin});
+    for (const std::string& multiplier : solution.exact.value().multipliers)
+      hint.push_back(written_fraction(multiplier));
     add_mixture(*problem.model, solution, hint);
   } catch (const ProvedInfeasible& infeasible) {
     if (!for_margin) return {};
     hint = infeasible.details->witness.value().dual.multipliers;
     const Rational total = std::accumulate(hint.begin(), hint.end(), Rational());
     for (Rational& multiplier : hint) multiplier /= total;
-    add_mixture(*problem.model, solve(with_all_bounds(problem, beyond + infeasible.details->slater_margin), {.budget = budget_, .exact = true}), hint);
+    add_mixture(*problem.model,
+                solve(with_all_bounds(problem, beyond + infeasible.details->slater_margin),
+                      {.budget = budget_, .exact = true}),
+                hint);
   }
   return hint;
 }

@@ -21,6 +21,7 @@ struct Refutation {
 };
 
 /// Throws Rejected unless the checker finds that the instance breaks that conclusion.
-Refutation refutation_of(const Program& program, std::size_t conclusion, const Instance& instance, const Budget& budget);
+Refutation refutation_of(const Program& program, std::size_t conclusion, const Instance& instance,
+                         const Budget& budget);
 
 }  // namespace unichain

@@ -73,7 +73,8 @@ std::optional<std::int64_t> RoundedWorld::as_whole(const Ball& x) {
 
 std::vector<Ball> RoundedWorld::free_number(std::size_t index) const {
   std::vector<Ball> balls;
-  for (const double value : instance_.unknowns.numbers.at(program_.space.numbers[index].name)) balls.push_back(rounded_ball(value, 0));
+  for (const double value : instance_.unknowns.numbers.at(program_.space.numbers[index].name))
+    balls.push_back(rounded_ball(value, 0));
   return balls;
 }
 
@@ -90,7 +91,8 @@ const Evaluation& RoundedWorld::evaluation(const Side& side) {
                          ? value_of(find_quantity("pi_opt"), evaluation({})).values()
                          : policy_from_weights(model(), weights(side), uniform_policy(model()));
   if (program_.is_softmax) evaluated.scores = softmax_scores(model(), evaluated.policy);
-  return *(evaluations_[side] = std::make_unique<Evaluation>(std::move(evaluated), EvaluationOptions{budget()}));
+  return *(evaluations_[side] =
+               std::make_unique<Evaluation>(std::move(evaluated), EvaluationOptions{budget()}));
 }
 
 /// The table gives no entry of an array unless all are finite, so fractions tell which are.
@@ -102,10 +104,13 @@ std::vector<Extended<Ball>> RoundedWorld::infinite_quantity(const Step& step) co
   return balls;
 }
 
-std::vector<Extended<Ball>> RoundedWorld::quantity(const Step& step, const std::vector<Ball>& argument) try {
+std::vector<Extended<Ball>> RoundedWorld::quantity(const Step& step,
+                                                   const std::vector<Ball>& argument) try {
   const Quantity& quantity = *step.quantity;
-  if (const std::size_t classes = structure(step.side).classes.size(); quantity.needs.one_class && classes > 1)
-    throw UndefinedError(fmt::format("{} needs one recurrent class, and there are {}", quantity.name, classes));
+  if (const std::size_t classes = structure(step.side).classes.size();
+      quantity.needs.one_class && classes > 1)
+    throw UndefinedError(
+        fmt::format("{} needs one recurrent class, and there are {}", quantity.name, classes));
   Query<double> query{step.index};
   double inherited = 0;
   for (const Ball& ball : argument) {

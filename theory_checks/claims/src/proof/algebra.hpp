@@ -17,7 +17,8 @@ bool has_atom(const Symbolic& x, std::size_t atom);
 /// The c with x = c × atom + terms without it.
 Symbolic slope_in_atom(const Symbolic& x, std::size_t atom);
 /// For a form with no atom: what multiplies that power of a variable. None if a denominator has it.
-std::optional<Symbolic> power_in_variable(const Symbolic& x, std::size_t variable, unsigned long power);
+std::optional<Symbolic> power_in_variable(const Symbolic& x, std::size_t variable,
+                                          unsigned long power);
 bool has_variable(const Symbolic& x, std::size_t variable);
 
 }  // namespace unichain

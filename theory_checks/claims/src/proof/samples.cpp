@@ -15,8 +15,10 @@ Samples::Values level_values(double value) {
   return {std::valarray(value, kSamples), std::valarray(std::abs(value), kSamples)};
 }
 
-void add_product(Samples::Values& sum, Samples::Values term, const Symbolic::Product& product, const std::vector<Samples::Values>& atoms) {
-  for (const std::size_t atom : product) term.value *= atoms[atom].value, term.size *= atoms[atom].size;
+void add_product(Samples::Values& sum, Samples::Values term, const Symbolic::Product& product,
+                 const std::vector<Samples::Values>& atoms) {
+  for (const std::size_t atom : product)
+    term.value *= atoms[atom].value, term.size *= atoms[atom].size;
   sum.value += term.value;
   sum.size += term.size;
 }
@@ -90,7 +92,8 @@ Samples::View Samples::view(const Cases& cases, bool obeys_facts) {
       const Values one = of_known(branch, view.atoms);
       const bool is_first = is_chosen || &branch == atom.branches.data();
       for (std::size_t i = 0; i < kSamples; ++i) {
-        if (is_first || std::isnan(one.value[i]) || one.value[i] > own.value[i]) own.value[i] = one.value[i];
+        if (is_first || std::isnan(one.value[i]) || one.value[i] > own.value[i])
+          own.value[i] = one.value[i];
         own.size[i] = is_first ? one.size[i] : std::max(own.size[i], one.size[i]);
       }
     }
@@ -105,6 +108,8 @@ Samples::View Samples::view(const Cases& cases, bool obeys_facts) {
   return view;
 }
 
-bool Samples::dips(const Values& x, const View& view) { return has_any(view.counts && x.value < -kSampleNoise * x.size); }
+bool Samples::dips(const Values& x, const View& view) {
+  return has_any(view.counts && x.value < -kSampleNoise * x.size);
+}
 
 }  // namespace unichain

@@ -13,19 +13,25 @@ constexpr std::size_t kMostDeadEnds = 1500;
 /// Of facts and squares, which do not remove a maximum, along one branch of a proof.
 constexpr int kMostSideSteps = 5;
 
-/// A search in depth. Maxima that lower the goal are split into their cases, and those that raise it
-/// give way to a branch or a mean of branches. What is left goes to the facts and to squares.
+/// A search in depth. Maxima that lower the goal are split into their cases, and those that raise
+/// it give way to a branch or a mean of branches. What is left goes to the facts and to squares.
 class Tactics {
  public:
-  /// With `obeys_facts` it may rely on a hypothesis, or on which branch of a maximum is the largest.
+  /// With `obeys_facts` it may rely on a hypothesis, or on which branch of a maximum is the
+  /// largest.
   Tactics(const CellWorld& world, Deduction& known, Samples& samples, bool obeys_facts)
-      : known_(known), ring_(known.number(1).as_quotient()->top.ring()), laws_(world.laws()), samples_(samples), obeys_facts_(obeys_facts) {}
+      : known_(known),
+        ring_(known.number(1).as_quotient()->top.ring()),
+        laws_(world.laws()),
+        samples_(samples),
+        obeys_facts_(obeys_facts) {}
 
   std::optional<std::vector<Hint>> run(const Symbolic& goal, Sign sign) && {
     const Case whole{{}, samples_.view({}, obeys_facts_)};
     if (!prove({goal, sign, &whole, kMostSideSteps})) return std::nullopt;
     std::vector<Hint> hints;
-    for (const auto& step : steps_) hints.push_back(step.second ? hint_of(*step.second) : step.first);
+    for (const auto& step : steps_)
+      hints.push_back(step.second ? hint_of(*step.second) : step.first);
     return hints;
   }
 
@@ -55,22 +61,28 @@ class Tactics {
     steps_.resize(before);
     return false;
   }
-  Symbolic fact(std::size_t index, const Goal& goal) const { return resolved(known_.facts()[index].form, goal.in->cases); }
-  Samples::Values sampled(const Symbolic& x, const Goal& goal) { return samples_.of(x, goal.in->view); }
+  Symbolic fact(std::size_t index, const Goal& goal) const {
+    return resolved(known_.facts()[index].form, goal.in->cases);
+  }
+  Samples::Values sampled(const Symbolic& x, const Goal& goal) {
+    return samples_.of(x, goal.in->view);
+  }
 
   /// The most deeply nested come first, since their branches bring out others.
   std::vector<std::size_t> atoms_in(const Symbolic& x) const {
     std::set<std::size_t> all;
     for (const auto& [product, factor] : x.terms) all.insert(product.begin(), product.end());
     std::vector<std::size_t> atoms(all.rbegin(), all.rend());
-    std::ranges::stable_sort(atoms, std::greater(), [&](std::size_t atom) { return height_of(atom); });
+    std::ranges::stable_sort(atoms, std::greater(),
+                             [&](std::size_t atom) { return height_of(atom); });
     return atoms;
   }
   std::size_t height_of(std::size_t atom) const {
     if (heights_.contains(atom)) return heights_[atom];
     std::size_t height = known_.atoms()[atom].branches.empty() ? 0 : 1;
     for (const Symbolic& branch : known_.atoms()[atom].branches) {
-      for (const std::size_t inner : atoms_in(branch)) height = std::max(height, 1 + height_of(inner));
+      for (const std::size_t inner : atoms_in(branch))
+        height = std::max(height, 1 + height_of(inner));
     }
     return heights_[atom] = height;
   }
@@ -79,7 +91,8 @@ class Tactics {
     ring_.afford(0);
     if (known_.is_evident(goal.form, goal.sign)) return note(Rule::evident), true;
     const Samples::Values values = sampled(goal.form, goal);
-    if (!Samples::dips(values, goal.in->view) && tries([&] { return take_a_step(goal, values); })) return true;
+    if (!Samples::dips(values, goal.in->view) && tries([&] { return take_a_step(goal, values); }))
+      return true;
     ++dead_ends_;
     return false;
   }
@@ -91,12 +104,16 @@ class Tactics {
       if (known_.atoms()[atom].divisor) return clear_divisor(goal, atom);
       if (known_.atoms()[atom].branches.empty()) continue;
       const Symbolic slope = slope_in_atom(goal.form, atom);
-      if (known_.is_evident(-slope, Sign::at_least_zero) || Samples::dips(sampled(slope, goal), goal.in->view)) return split(goal, atom);
+      if (known_.is_evident(-slope, Sign::at_least_zero) ||
+          Samples::dips(sampled(slope, goal), goal.in->view))
+        return split(goal, atom);
       maxima.push_back(atom);
     }
-    if (maxima.size() < atoms.size() && tries([&] { return by_facts_on_atoms(goal, atoms); })) return true;
+    if (maxima.size() < atoms.size() && tries([&] { return by_facts_on_atoms(goal, atoms); }))
+      return true;
     if (maxima.empty()) return atoms.empty() && by_algebra(goal);
-    const bool has_product = std::ranges::any_of(goal.form.terms, [](const auto& term) { return term.first.size() > 1; });
+    const bool has_product = std::ranges::any_of(
+        goal.form.terms, [](const auto& term) { return term.first.size() > 1; });
     for (const std::size_t atom : std::span(maxima).first(has_product ? maxima.size() : 1)) {
       if (lower(goal, values, atom)) return true;
     }
@@ -121,18 +138,23 @@ class Tactics {
     for (const Symbolic& branch : known_.atoms()[atom].branches) {
       const Symbolic own = resolved(branch, goal.in->cases);
       for (const std::size_t inner : atoms_in(own)) {
-        if (height_of(inner) > 0 && known_.is_evident(-slope_in_atom(own, inner), Sign::at_least_zero)) return inner;
+        if (height_of(inner) > 0 &&
+            known_.is_evident(-slope_in_atom(own, inner), Sign::at_least_zero))
+          return inner;
       }
     }
     return atom;
   }
 
   /// Takes multiplier × fact from the goal, and is false unless the multiplier has its sign.
-  bool subtract(Goal& goal, std::size_t index, const Symbolic& multiplier, bool makes_strict = false) {
+  bool subtract(Goal& goal, std::size_t index, const Symbolic& multiplier,
+                bool makes_strict = false) {
     note(Rule::use_fact, {index, makes_strict ? 1U : 0U});
     steps_.emplace_back(Hint(), multiplier);
     const Sign needed = makes_strict ? Sign::positive : Sign::at_least_zero;
-    if (known_.facts()[index].sign != Sign::zero && !prove({multiplier, needed, goal.in, goal.side_steps - 1})) return false;
+    if (known_.facts()[index].sign != Sign::zero &&
+        !prove({multiplier, needed, goal.in, goal.side_steps - 1}))
+      return false;
     goal.form = goal.form - multiplier * fact(index, goal);
     if (makes_strict) goal.sign = Sign::at_least_zero;
     return true;
@@ -145,7 +167,8 @@ class Tactics {
     std::vector<std::vector<Symbolic>> means(count, std::vector<Symbolic>(count));
     for (std::size_t i = 0; i < count; ++i) means[i][i] = known_.number(1);
     means.emplace_back(count, known_.number(Rational(1) / count));
-    std::ranges::copy_if(laws_, std::back_inserter(means), [&](const auto& law) { return law.size() == count; });
+    std::ranges::copy_if(laws_, std::back_inserter(means),
+                         [&](const auto& law) { return law.size() == count; });
     std::vector<Symbolic> slopes{slope_in_atom(goal.form, atom)};
     if (slopes[0].terms.size() > 1) slopes.push_back({&known_, {*slopes[0].terms.rbegin()}});
     for (const Symbolic& slope : slopes) {
@@ -162,7 +185,9 @@ class Tactics {
         const auto take = [&] {
           Goal lowered = goal;
           for (std::size_t i = 0; i < count; ++i) {
-            if (!weights[i].terms.empty() && !subtract(lowered, own.first_fact + i, slope * weights[i])) return false;
+            if (!weights[i].terms.empty() &&
+                !subtract(lowered, own.first_fact + i, slope * weights[i]))
+              return false;
           }
           return prove(lowered);
         };
@@ -176,8 +201,11 @@ class Tactics {
   bool by_ends(const Goal& goal) {
     for (std::size_t unit = ring_.unit_variables().size(); unit-- > 0;) {
       const std::size_t variable = ring_.unit_variables()[unit];
-      const auto is_behind = [&](std::size_t atom) { return has_variable({&known_, {{{atom}, {ring_.constant(1)}}}}, variable); };
-      if (!has_variable(goal.form, variable) || std::ranges::any_of(atoms_in(goal.form), is_behind)) continue;
+      const auto is_behind = [&](std::size_t atom) {
+        return has_variable({&known_, {{{atom}, {ring_.constant(1)}}}}, variable);
+      };
+      if (!has_variable(goal.form, variable) || std::ranges::any_of(atoms_in(goal.form), is_behind))
+        continue;
       const std::optional<Symbolic> low = at_end(goal.form, variable, false);
       if (!low) continue;
       note(Rule::ends, {unit});
@@ -197,7 +225,8 @@ class Tactics {
 
   /// Removes an atom with no formula, by a fact in which it has a plain slope.
   bool by_facts_on_atoms(const Goal& goal, const std::vector<std::size_t>& atoms) {
-    const std::size_t atom = *std::ranges::find_if(atoms, [&](std::size_t one) { return height_of(one) == 0; });
+    const std::size_t atom =
+        *std::ranges::find_if(atoms, [&](std::size_t one) { return height_of(one) == 0; });
     const Symbolic slope = slope_in_atom(goal.form, atom);
     for (std::size_t index = 0; index < known_.facts().size() && goal.side_steps > 0; ++index) {
       const std::optional<Symbolic> share = safe_reciprocal(slope_in_atom(fact(index, goal), atom));
@@ -207,7 +236,8 @@ class Tactics {
   }
 
   bool by_fact(const Goal& goal, std::size_t index, const Symbolic& multiplier) {
-    const bool may_be_strict = goal.sign == Sign::positive && known_.facts()[index].sign == Sign::positive;
+    const bool may_be_strict =
+        goal.sign == Sign::positive && known_.facts()[index].sign == Sign::positive;
     const auto take = [&](bool makes_strict) {
       return tries([&] {
         Goal rest = goal;
@@ -220,29 +250,37 @@ class Tactics {
 
   bool by_algebra(const Goal& goal) {
     if (goal.side_steps <= 0) return false;
-    if (goal.sign != Sign::positive && tries([&] { return by_squares_of_differences(goal); })) return true;
+    if (goal.sign != Sign::positive && tries([&] { return by_squares_of_differences(goal); }))
+      return true;
     std::vector<std::size_t> plain_facts;
     for (std::size_t index = 0; obeys_facts_ && index < known_.facts().size(); ++index) {
       const Symbolic own = fact(index, goal);
       const bool is_strict = known_.facts()[index].sign == Sign::positive;
       // A case in which 0 > 0 has no model.
-      if (own.terms.empty() && is_strict && goal.sign == Sign::positive && by_fact(goal, index, known_.number(1))) return true;
-      if (own.as_quotient() == nullptr || known_.is_evident(own, known_.facts()[index].sign)) continue;
+      if (own.terms.empty() && is_strict && goal.sign == Sign::positive &&
+          by_fact(goal, index, known_.number(1)))
+        return true;
+      if (own.as_quotient() == nullptr || known_.is_evident(own, known_.facts()[index].sign))
+        continue;
       const std::optional<Symbolic> multiple = exact_quotient(goal.form, own);
       if (multiple && by_fact(goal, index, *multiple)) return true;
       plain_facts.push_back(index);
     }
     return split_in_hypothesis(goal) || by_completing_squares(goal) ||
-           std::ranges::any_of(plain_facts, [&](std::size_t index) { return by_elimination(goal, index); });
+           std::ranges::any_of(plain_facts,
+                               [&](std::size_t index) { return by_elimination(goal, index); });
   }
 
   bool split_in_hypothesis(const Goal& goal) {
     std::vector<bool> is_definition(known_.facts().size());
     for (const Atom& atom : known_.atoms())
-      std::fill_n(is_definition.begin() + static_cast<std::ptrdiff_t>(atom.first_fact), atom.branches.size(), true);
+      std::fill_n(is_definition.begin() + static_cast<std::ptrdiff_t>(atom.first_fact),
+                  atom.branches.size(), true);
     for (std::size_t index = 0; obeys_facts_ && index < is_definition.size(); ++index) {
-      const std::vector<std::size_t> atoms = is_definition[index] ? std::vector<std::size_t>() : atoms_in(fact(index, goal));
-      if (!atoms.empty() && height_of(atoms.back()) > 0) return tries([&] { return split(goal, atoms[0]); });
+      const std::vector<std::size_t> atoms =
+          is_definition[index] ? std::vector<std::size_t>() : atoms_in(fact(index, goal));
+      if (!atoms.empty() && height_of(atoms.back()) > 0)
+        return tries([&] { return split(goal, atoms[0]); });
     }
     return false;
   }
@@ -250,12 +288,17 @@ class Tactics {
   /// Fourier and Motzkin's step, on a variable in which the goal and the fact are both affine.
   bool by_elimination(const Goal& goal, std::size_t index) {
     const Symbolic own = fact(index, goal);
-    for (std::size_t variable = ring_.variable_count(); variable-- > 0 && goal.form.as_quotient() != nullptr;) {
-      if (own.as_quotient()->top.degree_in(variable) != 1 || goal.form.as_quotient()->top.degree_in(variable) != 1) continue;
+    for (std::size_t variable = ring_.variable_count();
+         variable-- > 0 && goal.form.as_quotient() != nullptr;) {
+      if (own.as_quotient()->top.degree_in(variable) != 1 ||
+          goal.form.as_quotient()->top.degree_in(variable) != 1)
+        continue;
       const std::optional<Symbolic> slope = power_in_variable(goal.form, variable, 1);
-      const std::optional<Symbolic> share = safe_reciprocal(power_in_variable(own, variable, 1).value_or(Symbolic()));
+      const std::optional<Symbolic> share =
+          safe_reciprocal(power_in_variable(own, variable, 1).value_or(Symbolic()));
       if (!slope || !share) continue;
-      const bool has_sign = known_.facts()[index].sign == Sign::zero || known_.is_evident(*slope * *share, Sign::at_least_zero);
+      const bool has_sign = known_.facts()[index].sign == Sign::zero ||
+                            known_.is_evident(*slope * *share, Sign::at_least_zero);
       if (has_sign && by_fact(goal, index, *slope * *share)) return true;
     }
     return false;
@@ -263,8 +306,10 @@ class Tactics {
 
   std::vector<std::size_t> quadratic_variables(const Symbolic& x) const {
     std::vector<std::size_t> variables;
-    for (std::size_t variable = 0; x.as_quotient() != nullptr && variable < ring_.variable_count(); ++variable) {
-      if (x.as_quotient()->top.degree_in(variable) == 2 && power_in_variable(x, variable, 2)) variables.push_back(variable);
+    for (std::size_t variable = 0; x.as_quotient() != nullptr && variable < ring_.variable_count();
+         ++variable) {
+      if (x.as_quotient()->top.degree_in(variable) == 2 && power_in_variable(x, variable, 2))
+        variables.push_back(variable);
     }
     return variables;
   }
@@ -281,11 +326,14 @@ class Tactics {
   /// A variance is a sum of c (x − y)², where −2c multiplies xy.
   bool by_squares_of_differences(Goal goal) {
     const std::vector<std::size_t> variables = quadratic_variables(goal.form);
-    const auto value = [&](std::size_t variable) { return known_.form({ring_.variable(variable)}); };
+    const auto value = [&](std::size_t variable) {
+      return known_.form({ring_.variable(variable)});
+    };
     for (std::size_t i = 0; i < variables.size(); ++i) {
       for (std::size_t j = 0; j < i; ++j) {
         const Symbolic slope = power_in_variable(goal.form, variables[i], 1).value_or(Symbolic());
-        const Symbolic weight = power_in_variable(slope, variables[j], 1).value_or(Symbolic()) * known_.number(Rational(-1) / 2);
+        const Symbolic weight = power_in_variable(slope, variables[j], 1).value_or(Symbolic()) *
+                                known_.number(Rational(-1) / 2);
         if (!weight.terms.empty() && known_.is_evident(weight, Sign::at_least_zero))
           subtract_square(goal, value(variables[i]) - value(variables[j]), weight);
       }
@@ -297,12 +345,17 @@ class Tactics {
   bool by_completing_squares(const Goal& goal) {
     return std::ranges::any_of(quadratic_variables(goal.form), [&](std::size_t variable) {
       const Symbolic leading = power_in_variable(goal.form, variable, 2).value();
-      const std::optional<Symbolic> share = known_.is_evident(leading, Sign::at_least_zero) ? safe_reciprocal(leading + leading) : std::nullopt;
+      const std::optional<Symbolic> share = known_.is_evident(leading, Sign::at_least_zero)
+                                                ? safe_reciprocal(leading + leading)
+                                                : std::nullopt;
       return share && tries([&] {
-        Goal rest = goal;
-        subtract_square(rest, known_.form({ring_.variable(variable)}) + power_in_variable(goal.form, variable, 1).value() * *share, leading);
-        return --rest.side_steps, prove(rest);
-      });
+               Goal rest = goal;
+               subtract_square(rest,
+                               known_.form({ring_.variable(variable)}) +
+                                   power_in_variable(goal.form, variable, 1).value() * *share,
+                               leading);
+               return --rest.side_steps, prove(rest);
+             });
     });
   }
 
@@ -320,7 +373,8 @@ class Tactics {
 
 }  // namespace
 
-std::optional<std::vector<Hint>> find_proof(const CellWorld& world, const Symbolic& goal, Sign sign) {
+std::optional<std::vector<Hint>> find_proof(const CellWorld& world, const Symbolic& goal,
+                                            Sign sign) {
   if (goal.deduction == nullptr) return std::nullopt;
   Deduction& known = *goal.deduction;
   Samples samples(known, known.number(1).as_quotient()->top.ring());

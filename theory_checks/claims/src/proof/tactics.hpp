@@ -8,6 +8,7 @@
 namespace unichain {
 
 /// The hints that prove a goal by the rules of Deduction, if the search finds some.
-std::optional<std::vector<Hint>> find_proof(const CellWorld& world, const Symbolic& goal, Sign sign);
+std::optional<std::vector<Hint>> find_proof(const CellWorld& world, const Symbolic& goal,
+                                            Sign sign);
 
 }  // namespace unichain

@@ -4,12 +4,16 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "unichain/engine/check.hpp"
 #include "unichain/support/control.hpp"
 
 namespace unichain {
+
+inline constexpr std::string_view kOnlyTrivial =
+    "only trivial instances met the hypotheses: each has one state, or both sides 0";
 
 /// A number, or one for each state, that ranges over an interval. An end may be infinite.
 struct FreeNumber {
@@ -20,8 +24,12 @@ struct FreeNumber {
   bool excludes_high = false;
   bool is_whole = false;
   bool by_state = false;
+  /// The ends as fractions, where no decimal is exact. A value at an end stands for that fraction.
+  std::optional<Rational> exact_low = {};
+  std::optional<Rational> exact_high = {};
 
   bool holds(double value) const;
+  void assign(Unknowns& unknowns, const std::vector<double>& values) const;
 };
 
 /// Such as "gamma in (0, 1)".
@@ -58,6 +66,12 @@ struct SearchTarget {
   bool is_exact = false;
   /// It is lhs = O(rhs) on each instance, and the search must supply the families.
   bool is_order = false;
+  /// Moves the free numbers so that they meet the hypotheses, in doubles or else in fractions.
+  std::function<void(Instance&, bool exactly)> solve = {};
+  /// Some hypothesis is met only by luck, so an instance whose sides are both 0 shows nothing.
+  bool needs_luck = false;
+  /// "states" or "actions", where a hypothesis bounds it. Growth with it refutes no O(·).
+  std::vector<std::string> bounded_sizes = {};
 };
 
 struct SearchOptions {

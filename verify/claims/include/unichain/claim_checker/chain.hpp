@@ -46,18 +46,21 @@ struct Controlled {
     Rows<Scalar> rows(start.size());
     for (std::size_t i = 0; i < policy.size(); ++i) {
       for (const auto& [next, chance] : moves[i]) {
-        if (policy[i] != Scalar()) rows[state_of[i]][next] = rows[state_of[i]][next] + policy[i] * chance;
+        if (policy[i] != Scalar())
+          rows[state_of[i]][next] = rows[state_of[i]][next] + policy[i] * chance;
       }
     }
     return rows;
   }
   /// The best of reward + P v in each state.
-  std::vector<Scalar> backup(const std::vector<Scalar>& reward, const std::vector<Scalar>& v) const {
+  std::vector<Scalar> backup(const std::vector<Scalar>& reward,
+                             const std::vector<Scalar>& v) const {
     const std::vector<Scalar> next = product_of(moves, v);
     std::vector<Scalar> best;
     for (std::size_t i = 0; i < next.size(); ++i) {
       const Scalar value = reward[i] + next[i];
-      state_of[i] == best.size() ? best.push_back(value) : void(best.back() = larger(best.back(), value));
+      state_of[i] == best.size() ? best.push_back(value)
+                                 : void(best.back() = larger(best.back(), value));
     }
     return best;
   }
@@ -72,7 +75,8 @@ class Chain : public Controlled<typename World::Number> {
   using Scalar = typename World::Number;
   using Vector = std::vector<Scalar>;
 
-  /// With one class, its transient states may be labelled 1 too, unless T_hit, C or recurrent is asked.
+  /// With one class, its transient states may be labelled 1 too, unless T_hit, C or recurrent is
+  /// asked.
   Chain(World& world, Controlled<Scalar> controlled, ClassLabels labels)
       : Controlled<Scalar>(std::move(controlled)),
         world_(world),
@@ -141,7 +145,8 @@ class Chain : public Controlled<typename World::Number> {
 
   /// Row by row. None for a name that is not defined here. `g` is the signal by choice.
   std::optional<Vector> quantity(const std::string& name, const Vector& g, const Vector& argument) {
-    const bool needs_one_class = name == "C_tar" || name == "C" || name == "kemeny" || name == "grad_J" || name == "F";
+    const bool needs_one_class =
+        name == "C_tar" || name == "C" || name == "kemeny" || name == "grad_J" || name == "F";
     if (needs_one_class) require_one_class(name);
     if (name == "pi") return this->policy;
     if (name == "r") return g;
@@ -175,7 +180,8 @@ class Chain : public Controlled<typename World::Number> {
 
   void require_one_class(const std::string& name) const {
     if (const std::size_t count = std::ranges::max(labels_); count > 1)
-      throw UndefinedError(name + " needs one recurrent class, and there are " + std::to_string(count));
+      throw UndefinedError(name + " needs one recurrent class, and there are " +
+                           std::to_string(count));
   }
   static Scalar largest(const Vector& values) {
     Scalar most = values.at(0);
@@ -232,8 +238,8 @@ class Chain : public Controlled<typename World::Number> {
     return rows;
   }
 
-  /// Poisson's equation (I − P) h + Σ gain × absorption = x has one solution with h = 0 at a root in
-  /// each class. The root's place then holds the gain, which is the class's law times x.
+  /// Poisson's equation (I − P) h + Σ gain × absorption = x has one solution with h = 0 at a root
+  /// in each class. The root's place then holds the gain, which is the class's law times x.
   const std::vector<Class>& classes() {
     if (!classes_.empty()) return classes_;
     const std::size_t count = std::ranges::max(labels_);
@@ -248,7 +254,8 @@ class Chain : public Controlled<typename World::Number> {
       }
       all.push_back({static_cast<std::size_t>(std::ranges::find(labels_, label) - labels_.begin()),
                      count == 1 ? inside : stopped(is_transient, whole(1), inside)});
-      for (std::size_t i = 0; i < size(); ++i) poisson_[i][all.back().root] = all.back().absorption[i];
+      for (std::size_t i = 0; i < size(); ++i)
+        poisson_[i][all.back().root] = all.back().absorption[i];
     }
     for (Class& own : all) own.law = world_.solution(poisson_, unit(own.root), true);
     return classes_ = std::move(all);
@@ -282,7 +289,8 @@ class Chain : public Controlled<typename World::Number> {
       const std::size_t a = i / count;
       const std::size_t b = i % count;
       if (this->state_of[a] == this->state_of[b])
-        entries[i] = masses[this->state_of[a]] * this->policy[a] * (whole(a == b ? 1 : 0) - this->policy[b]);
+        entries[i] =
+            masses[this->state_of[a]] * this->policy[a] * (whole(a == b ? 1 : 0) - this->policy[b]);
     }
     return entries;
   }
@@ -294,20 +302,25 @@ class Chain : public Controlled<typename World::Number> {
     for (std::size_t a = 0; a < entries.size(); a += size()) {
       for (std::size_t b = 0; b < a; b += size()) {
         Scalar sum;
-        for (std::size_t j = 0; j < size(); ++j) sum = sum + absolute(entries[a + j] - entries[b + j]);
+        for (std::size_t j = 0; j < size(); ++j)
+          sum = sum + absolute(entries[a + j] - entries[b + j]);
         farthest = larger(farthest, sum);
       }
     }
     return farthest * world_.number(Rational(1) / 2);
   }
 
-  std::optional<Vector> over_steps(const std::string& name, const Vector& g, const Vector& argument) {
+  std::optional<Vector> over_steps(const std::string& name, const Vector& g,
+                                   const Vector& argument) {
     const auto repeated = [&](Vector x, const auto& step) {
-      for (std::size_t left = world_.step_count(argument[0]); left > 0; --left) world_.spend(x = step(x));
+      for (std::size_t left = world_.step_count(argument[0]); left > 0; --left)
+        world_.spend(x = step(x));
       return x;
     };
     const auto moved = [&](const Vector& x) { return product_of(kernel_, x); };
-    const auto power = [&] { return by_columns([&](const Vector& x) { return repeated(x, moved); }); };
+    const auto power = [&] {
+      return by_columns([&](const Vector& x) { return repeated(x, moved); });
+    };
     if (name == "P_t") return power();
     if (name == "V_opt_steps")
       return repeated(Vector(size()), [&](const Vector& x) { return this->backup(g, x); });

@@ -36,7 +36,8 @@ enum class Rule {
   evident,
   /// atom: the goal holds in the case of each branch of this maximum.
   split,
-  /// fact, whether it makes the goal strict; a multiplier. The multiplier has the right sign, unless
+  /// fact, whether it makes the goal strict; a multiplier. The multiplier has the right sign,
+  /// unless
   /// the fact is an equation, and the goal less their product holds.
   use_fact,
   /// A base, and a multiplier that is not negative. The goal less multiplier × base² holds.
@@ -52,12 +53,13 @@ class ProofSearch {
  public:
   virtual ~ProofSearch() = default;
 
-  /// A cell is about to be checked. It says whether the unknowns are V and J, in place of the rewards.
+  /// A cell is about to be checked. It says whether the unknowns are V and J, in place of the
+  /// rewards.
   virtual Hint unknowns(const ModelCell& cell, const CellWorld& world) = 0;
   /// An entry of the inverse, row by row.
   virtual Hint inverse_entry(const Rows<Symbolic>& matrix, std::size_t entry) = 0;
-  /// How to divide by it: 0 for not at all, 1 and the quotient, or else 2 or 3 and a proof that it is
-  /// positive or negative.
+  /// How to divide by it: 0 for not at all, 1 and the quotient, or else 2 or 3 and a proof that it
+  /// is positive or negative.
   virtual Hint way_to_divide(const Symbolic& divisor) = 0;
   /// 1 and then a proof, or 0.
   virtual Hint attempt(const Symbolic& goal, Sign sign) = 0;
@@ -71,7 +73,8 @@ using ProofHints = Hints<ProofSearch>;
 class Deduction {
  public:
   /// `can_vanish` is given a polynomial with no negative coefficient.
-  Deduction(PolynomialRing& ring, ProofHints& hints, std::function<bool(const Polynomial&)> can_vanish)
+  Deduction(PolynomialRing& ring, ProofHints& hints,
+            std::function<bool(const Polynomial&)> can_vanish)
       : ring_(ring), hints_(hints), can_vanish_(std::move(can_vanish)) {}
   Deduction(const Deduction&) = delete;
   Deduction& operator=(const Deduction&) = delete;
@@ -99,7 +102,9 @@ class Deduction {
 
  private:
   Symbolic add_atom(Atom atom);
-  Hint next() { return hints_.next([](ProofSearch& search) { return search.continuation(); }); }
+  Hint next() {
+    return hints_.next([](ProofSearch& search) { return search.continuation(); });
+  }
   void check(Symbolic goal, Sign sign, const Cases& cases, std::size_t depth);
 
   PolynomialRing& ring_;

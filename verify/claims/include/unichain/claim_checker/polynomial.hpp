@@ -56,7 +56,8 @@ class Polynomial {
   /// Of a variable in [0, 1]. Each is scaled by its binomial coefficient.
   std::vector<Polynomial> bernstein_coefficients(std::size_t variable) const;
   /// Calls `visit` with each coefficient and the power of each variable.
-  void for_each_term(const std::function<void(const Rational&, std::span<const unsigned long>)>& visit) const;
+  void for_each_term(
+      const std::function<void(const Rational&, std::span<const unsigned long>)>& visit) const;
   double length() const;
 
  private:
