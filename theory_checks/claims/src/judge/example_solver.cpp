@@ -39,8 +39,8 @@ void add_mixture(const Model& model, const Solution& solution, Hint& hint) {
 
 Problem with_all_bounds(Problem problem, const Rational& bound) {
   for (Constraint& constraint : problem.constraints) {
-    constraint.bound = nearest_double(bound);
     constraint.written_bound = bound.str();
+    constraint.bound = parse_ratio(constraint.written_bound).value();
   }
   return problem;
 }
