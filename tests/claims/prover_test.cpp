@@ -103,12 +103,17 @@ BOOST_AUTO_TEST_CASE(what_fails_only_at_the_edge_is_not_proved) {
   BOOST_TEST(proved_states("for x in [0, 1/3]; 3 * x <= 1 - 1e-30", 2) == 0U);
 }
 
+BOOST_AUTO_TEST_CASE(a_square_proves_what_is_tight_at_an_inner_point) {
+  BOOST_TEST(proved_states("assume unichain; d @ d >= 1 / states", 2) == 2U);
+  BOOST_TEST(proved_states("assume unichain; d @ d > 1 / 2", 2) == 1U);
+}
+
 BOOST_AUTO_TEST_CASE(failing_to_prove_is_no_refutation) {
-  const Finding finding = check_claim({"claim", "d @ d >= 1 / states"},
-                                      {.search = {.tries = 500}, .proof = ProofLimits()})
-                              .finding;
+  const Finding finding =
+      check_claim({"claim", "exp(J) >= 1 + J"}, {.search = {.tries = 500}, .proof = ProofLimits()})
+          .finding;
   BOOST_TEST(to_string(finding.verdict) == "holds");
-  expect_contains(finding.note, {"no proof for 2 states"});
+  expect_contains(finding.note, {"no proof for 1 state"});
   BOOST_TEST(!proof_of("assume states > 5; J <= 0", 3).proved);
 }
 

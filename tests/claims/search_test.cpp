@@ -162,7 +162,7 @@ BOOST_AUTO_TEST_CASE(a_model_without_a_value_comes_with_what_excludes_it) {
 }
 
 BOOST_AUTO_TEST_CASE(holds_says_what_was_searched_and_skipped) {
-  const Searched searched_over = searched("hitting >= 0", 20'000).finding.searched.value();
+  const Searched searched_over = searched("kemeny >= 0", 20'000).finding.searched.value();
   BOOST_TEST(searched_over.states.most == 12U);
   BOOST_TEST(searched_over.skipped > 0U);
   expect_contains(to_string(searched_over), {"1 to 12 states", "skipped as undefined"});

@@ -252,6 +252,7 @@ class Tactics {
     if (goal.side_steps <= 0) return false;
     if (goal.sign != Sign::positive && tries([&] { return by_squares_of_differences(goal); }))
       return true;
+    if (goal.sign != Sign::positive && tries([&] { return by_square_factor(goal); })) return true;
     std::vector<std::size_t> plain_facts;
     for (std::size_t index = 0; obeys_facts_ && index < known_.facts().size(); ++index) {
       const Symbolic own = fact(index, goal);
@@ -339,6 +340,20 @@ class Tactics {
       }
     }
     return note(Rule::evident), known_.is_evident(goal.form, goal.sign);
+  }
+
+  bool by_square_factor(const Goal& goal) {
+    const std::vector<Polynomial> factors = goal.form.as_quotient()->top.factors();
+    const auto twice = std::ranges::adjacent_find(factors, [](const auto& a, const auto& b) {
+      return a == b && !a.has_no_negative_coefficient();
+    });
+    if (twice == factors.end()) return false;
+    const Symbolic base = known_.form({*twice});
+    Goal rest = goal.with(exact_quotient(goal.form, base * base).value());
+    note(Rule::use_square);
+    steps_.emplace_back(Hint(), base);
+    steps_.emplace_back(Hint(), rest.form);
+    return --rest.side_steps, prove(rest) && (note(Rule::evident), true);
   }
 
   /// a y² + b y is a (y + b/2a)², less something without y.
