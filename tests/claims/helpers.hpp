@@ -48,8 +48,8 @@ inline const std::vector<std::string>& identities() {
       "for gamma in [0, 1); V_discounted(gamma) == r_pi + gamma * P @ V_discounted(gamma)",
       "for t in 0..2; P_t(t + 1) == P @ P_t(t); V_steps(t + 1) == V_steps(t) + P_t(t) @ r_pi",
       "T_hit == (1 - recurrent) * (1 + P @ T_hit)",
-      "assume unichain; kemeny == trace(D)",
-      "C_tar == recurrent @ diag(D); C - C_tar <= C_hit; T_hit <= C_hit",
+      "assume unichain; kemeny == trace(D); C_tar == recurrent @ diag(D); C - C_tar <= C_hit",
+      "T_hit <= C_hit",
       "assume unichain; J(c) == sum(d * pi * c); V(c) == D @ r_pi(c)"};
   return all;
 }

@@ -52,6 +52,7 @@ void parse_signal(std::string_view text) {
 
 void try_certificate(std::string_view text) try {
   const Json document = parse_json(text);
+  if (document.contains("witness")) return void(verify_claim(text));
   api::verify_certificate(document, api::problem_in(document));
 } catch (const Rejected&) {
   // That is a result.

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "compile/wording.hpp"
 #include "unichain/claim_checker/checks.hpp"
 #include "unichain/formats/fraction_json.hpp"
 #include "unichain/model/model_builder.hpp"
-#include "unichain/support/text.hpp"
 
 namespace unichain {
 namespace {
@@ -137,12 +137,12 @@ ClaimCertificate parse_claim_certificate(std::string_view text) {
 std::string verify_claim(std::string_view certificate, const std::stop_token& stop) {
   const auto [claim, evidence] = parse_claim_certificate(certificate);
   const Program& program = claim.program();
-  const std::string text = "\n" + std::string(trim(claim.text()));
+  const std::string text = restated(claim.text(), program, program.space, {});
   if (const auto* refutation = std::get_if<Refutation>(&evidence)) {
     ExampleHints hints(refutation->witness);
     ClaimChecks::refutation(program, refutation->conclusion, refutation->example, hints,
                             kMostCheckedOperations);
-    return fmt::format("this is {}, by an example of {} states:{}", verdict_of(*refutation),
+    return fmt::format("this is {}, by an example of {} states. {}", verdict_of(*refutation),
                        refutation->example.start.size(), text);
   }
   const Proof& proof = std::get<Proof>(evidence);
@@ -158,7 +158,7 @@ std::string verify_claim(std::string_view certificate, const std::stop_token& st
         hints, budget, applies);
   }
   require_of_hint(applies, "no model of that size meets the hypotheses");
-  return fmt::format("this is proved for {}:{}", to_string(proof.range), text);
+  return fmt::format("this is proved for {}. {}", to_string(proof.range), text);
 }
 
 }  // namespace unichain

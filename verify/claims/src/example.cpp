@@ -82,7 +82,8 @@ ExampleWorld::ExampleWorld(const Statement& statement, const Example& example, E
   bool fits = states == layout_.states && example.signals.size() > statement.least_constraints &&
               example.numbers.size() == statement.ranges.size();
   for (std::size_t state = 0; state < states; ++state)
-    fits = fits && std::cmp_less_equal(std::ranges::equal_range(example.state_of, state).size(),
+    fits = fits && std::cmp_less_equal(std::ranges::upper_bound(example.state_of, state) -
+                                           std::ranges::lower_bound(example.state_of, state),
                                        example.actions);
   for (const Fractions& signal : example.signals) fits = fits && signal.size() == choices;
   for (std::size_t i = 0; fits && i < example.numbers.size(); ++i) {
