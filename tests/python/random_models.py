@@ -39,7 +39,8 @@ def random_constraint(rng, model, name):
     side = rng.choice(["at_least", "at_most"])
     ends = [rational_lp.optimum({
         **{key: value for key, value in model.items() if key != "per"}, "sense": sense,
-        "reward": constraint["values"], **({"per": constraint["per"]} if "per" in constraint else {})
+        "reward": constraint["values"],
+        **({"per": constraint["per"]} if "per" in constraint else {})
     }) for sense in (["maximize", "minimize"] if side == "at_least" else ["minimize", "maximize"])]
     if any(isinstance(end, str) for end in ends):
         return {**constraint, side: Fraction(rng.randint(0, 6), 3)}
@@ -89,7 +90,8 @@ def with_copies(rng, model, copies):
     large = widened(model)
     large.update(states=states * copies, constraints=[widened(c) for c in model["constraints"]],
                  transitions=[[s + copy * states, a, t + rng.randrange(copies) * states, chance]
-                              for copy in range(copies) for s, a, t, chance in model["transitions"]])
+                              for copy in range(copies)
+                              for s, a, t, chance in model["transitions"]])
     if "initial" in model:
         large["initial"] = model["initial"] + [0] * (states * (copies - 1))
     return large

@@ -95,7 +95,8 @@ def test_a_certificate_that_is_false_by_a_hair_is_rejected(alter):
 
 
 def test_a_proof_of_infeasibility_does_not_serve_a_bound_within_reach():
-    Path("two.csv").write_text("state,action,next_state,prob,reward,cost\n0,0,0,1,0,1\n0,1,0,1,1,2\n")
+    Path("two.csv").write_text(
+        "state,action,next_state,prob,reward,cost\n0,0,0,1,0,1\n0,1,0,1,1,2\n")
     certificate = certificate_of("two.csv", "--constraint", "cost<=0.5")
     assert statuses(certificate) == {0}
     certificate["model"]["constraints"][0]["at_most"] = "1"

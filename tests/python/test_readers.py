@@ -31,7 +31,8 @@ def optimum(name, text, **options):
     return Fraction(found.optimal_reward_exact)
 
 
-SWITCH = "module {0} {0}x : [0..1]; [on] {0}x=0 -> 1:({0}x'=1); [] {0}x=1 -> 1:({0}x'=0); endmodule\n"
+SWITCH = ("module {0} {0}x : [0..1]; [on] {0}x=0 -> 1:({0}x'=1); [] {0}x=1 -> 1:({0}x'=0); "
+          "endmodule\n")
 PAIR = "ctmc\n" + SWITCH.format("a") + SWITCH.format("b")
 
 
@@ -155,7 +156,8 @@ def every_writing(rng, chances, rewards):
                 for s, a in pairs())
     yield "x={}", uc.Model.load(saved("m.nm.gz", gzip.compress((
         f"mdp module m x : [0..{count}]; {' '.join(commands)} endmodule rewards "
-        + "".join(f"[a{a}] x={s} : {rewards[s, a]};" for s, a in pairs()) + "endrewards").encode())))
+        + "".join(f"[a{a}] x={s} : {rewards[s, a]};" for s, a in pairs())
+        + "endrewards").encode())))
     for layout in ("sas", "ass"):
         states, actions = shuffled(range(count)), shuffled(range(choices))
         array = chances[np.ix_(states, actions, states)]
@@ -167,7 +169,8 @@ def every_writing(rng, chances, rewards):
         uc.convert(model, name)
         yield "s{}" if name[5] in "jc" else None, uc.Model.load(name, reward="reward")
     rows, columns = pairs(), shuffled(range(count))
-    frame = pd.DataFrame([chances[s, a, columns] for s, a in rows], columns=[f"s{t}" for t in columns],
+    frame = pd.DataFrame([chances[s, a, columns] for s, a in rows],
+                         columns=[f"s{t}" for t in columns],
                          index=pd.MultiIndex.from_tuples([(f"s{s}", f"a{a}") for s, a in rows]))
     yield "s{}", uc.Model(frame, pd.Series({(f"s{s}", f"a{a}"): rewards[s, a] for s, a in pairs()}))
 
