@@ -193,7 +193,8 @@ Outcome run_check(const Arguments& arguments, const Control& control) {
                             .out = results_folder(arguments),
                             .claims = arguments.list("--claim"),
                             .prove = arguments.has("--prove"),
- .certificate = arguments.text("--certificate")};
+                            .certificate = arguments.text("--certificate"),
+                            .coq = arguments.text("--coq")};
   if (const auto form = arguments.text("--form")) request.form = api::parse_form(*form);
   if (const auto file = arguments.text("--theta"))
     request.theta = api::read_theta(*file, request.settings);
@@ -354,6 +355,7 @@ std::vector<Command> all_commands() {
              repeated},
             {"--prove", "", "also try to prove each claim for every small model", flag},
             {"--certificate", "FILE", "write the claim's counterexample or proof, for `verify`"},
+            {"--coq", "FILE.v", "write the same as a file that Coq checks"},
             {"--form", "FORM", "only printed, or only repaired"},
             {"--theta", "FILE", "the policy's parameters; default: 0"},
             {"--search", "",

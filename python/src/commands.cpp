@@ -59,10 +59,11 @@ std::string check(const Registries& registries, const std::optional<ModelRequest
                   const std::vector<std::string>& only, const OptionalText& form,
                   const OptionalTheta& theta, const Assignments& settings, bool search, bool force,
                   std::size_t threads, const OptionalFolder& out,
-                  const std::vector<std::string>& claims, bool prove, const OptionalFolder& certificate) {
+                  const std::vector<std::string>& claims, bool prove,
+                  const OptionalFolder& certificate, const OptionalFolder& coq) {
   return answer(api::check,
                 {model, only, form ? std::optional(api::parse_form(*form)) : std::nullopt, theta,
-                 settings, search, force, threads, out, claims, prove, certificate},
+                 settings, search, force, threads, out, claims, prove, certificate, coq},
                 registries);
 }
 

@@ -111,7 +111,7 @@ def check(model: ModelLike | None = None, *,
           theta: ArrayLike | None = None, settings: Settings = None, search: bool = False,
           force: bool = False, threads: int = 0, out: Path | None = None,
           claim: Path | Sequence[Path] = (), prove: bool = False,
-          certificate: Path | None = None) -> CheckResult:
+          certificate: Path | None = None, coq: Path | None = None) -> CheckResult:
     """Verdicts on the paper's statements, on the conjectures in `only`, or on each `claim`.
 
     A claim is its text, a file, or the name of a lemma in `catalogue("lemmas")`.
@@ -121,7 +121,7 @@ def check(model: ModelLike | None = None, *,
         extensions.registries, None if model is None else model_request(model),
         [extensions.check_name(one) for one in as_list(only)], form, _theta(theta),
         _assignments(settings), search, force, _count(threads, "threads"), out,
-        [os.fspath(one) for one in as_list(claim)], prove, certificate))
+        [os.fspath(one) for one in as_list(claim)], prove, certificate, coq))
 
 
 def sweep(grid: Path | Mapping[str, Any], *, out: Path | None = None, threads: int = 0,

@@ -3,5 +3,7 @@ unichain_add_layer(claims PUBLIC unichain::engine
 
 unichain_named_texts(lemmas theory_checks/library/*.claim)
 configure_file(src/lemma_texts.hpp.in generated/lemma_texts.hpp @ONLY)
+unichain_named_texts(preludes theory_checks/claims/src/coq/prelude/*.v)
+configure_file(src/coq/preludes.hpp.in generated/coq_preludes.hpp @ONLY)
 target_include_directories(unichain_claims PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 unichain_optimise_lightly(unichain_claims)

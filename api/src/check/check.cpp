@@ -55,6 +55,7 @@ class CheckRun {
     if (selected_.empty() && claims_.empty()) select_by_default();
     if (request.prove && claims_.empty()) throw InputError("--prove needs a --claim");
     if (request.certificate && claims_.size() != 1) throw InputError("--certificate needs exactly one --claim");
+    if (request.coq && claims_.size() != 1) throw InputError("--coq needs exactly one --claim");
     if (!request.model && !request.search && !selected_.empty()) cases_ = builtin_suite();
     for (SuiteCase& one : cases_) apply_request(one.instance);
     sort_settings();
@@ -77,7 +78,7 @@ class CheckRun {
       result_.constants =
           theory_constants(Subject(cases_[0].instance, options_), own_.real("horizon"));
     if (request_.out) store(*request_.out);
-    if (request_.certificate) write_evidence();
+    if (request_.certificate || request_.coq) write_evidence();
     return std::move(result_);
   }
 
@@ -198,7 +199,7 @@ class CheckRun {
   }
 
   SearchResult judge_claim(const StatedClaim& claim) {
-    ClaimOptions options{.budget = options_.budget, .stop = control_.stop, .gives_certificate = request_.certificate.has_value()};
+    ClaimOptions options{.budget = options_.budget, .stop = control_.stop, .gives_certificate = request_.certificate || request_.coq};
     options.search.settings = passed_on_;
     if (request_.model) {
       Instance& fixed = options.search.fixed.emplace(cases_[0].instance);
@@ -221,6 +222,12 @@ class CheckRun {
     }
     require_under_limit(static_cast<double>(certificate_.size()));
     if (request_.certificate) write_text_file(*request_.certificate, certificate_);
+    if (!request_.coq) return;
+    const std::string text = coq_text(certificate_);
+    write_text_file(*request_.coq, text);
+    const std::size_t opening = std::string_view("(* ").size();
+    std::string& note = result_.checks.back().note;
+    note += (note.empty() ? "" : "; ") + text.substr(opening, text.find(" *)") - opening);
   }
 
   void record(SearchResult found, std::size_t index) {

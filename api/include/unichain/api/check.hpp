@@ -35,6 +35,8 @@ struct CheckRequest {
   bool prove = false;
   /// Where to write the witness of the one claim, if it is refuted or proved.
   std::optional<std::filesystem::path> certificate = {};
+  /// Where to write the same as a file for Coq.
+  std::optional<std::filesystem::path> coq = {};
 };
 
 /// What a search adds to its finding.
