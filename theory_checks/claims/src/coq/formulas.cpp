@@ -1,6 +1,7 @@
 #include "coq/formulas.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace unichain::coq {
 namespace {
@@ -75,7 +76,8 @@ std::string Formulas::bottom(const Quotient& x) {
 std::string Formulas::text(const Symbolic& x) {
   std::string sum;
   for (const auto& [atoms, factor] : x.terms) {
-    std::string term = nested(factor.top);
+    std::string term = "1";
+    for (const Polynomial& part : factor.top.factors()) term = times(term, nested(part));
     if (!factor.bottom.empty()) term = as_factor(term) + " / " + bottom(factor);
     for (const std::size_t atom : atoms) term = times(term, fmt::format("atom{}", atom));
     add_to(sum, term);
@@ -86,29 +88,29 @@ std::string Formulas::text(const Symbolic& x) {
 std::string Formulas::evident(const Symbolic& x, Sign sign) {
   if (x.terms.empty()) return "0 / 1";
   const Quotient& plain = *x.as_quotient();
-  if (sign != Sign::positive) return "(" + bernstein(plain.top) + ") / " + bottom(plain);
-  // To assume that the whole is positive would come close to assuming the goal.
+  const bool is_strict = sign == Sign::positive;
+  // Factors are shorter, and to assume that the whole is positive comes closer to assuming the goal.
   std::vector<Polynomial> factors = plain.top.factors();
   for (Polynomial& factor : factors) factor = factor.has_no_negative_coefficient() ? factor : -factor;
-  if (!std::ranges::all_of(factors, [&](const Polynomial& one) { return known_.is_positive(one); })) factors = {plain.top};
+  const auto has_sign = [&](const Polynomial& one) { return is_strict ? known_.is_positive(one) : one.has_no_negative_coefficient(); };
+  if (!std::ranges::all_of(factors, has_sign)) factors = {plain.top};
   std::string product = "1";
-  for (const Polynomial& factor : factors) product = times(product, positive(factor));
+  for (const Polynomial& factor : factors) product = times(product, is_strict ? positive(factor) : bernstein(factor));
   return "(" + product + ") / " + bottom(plain);
 }
 
 std::pair<std::string, std::string> Formulas::unknowns() const {
-  std::string names;
+  std::vector<std::string> names;
   std::string bounds;
   for (std::size_t index = 0; index < ring_.variable_count(); ++index) {
-    const std::string name = variable(index);
-    names += " " + name;
+    const std::string name = names.emplace_back(variable(index));
     bounds += fmt::format("{} (0 <= {})%R ->", index % 4 == 0 ? "\n " : "", name);
     if (name[0] == 'u') bounds += fmt::format(" (0 <= 1 - {})%R ->", name);
   }
   for (const std::string& one : positives_) bounds += fmt::format("\n  (0 < {})%R ->", one);
-  if (names.empty()) return {};
   const std::size_t count = ring_.variable_count() + ring_.unit_variables().size() + positives_.size();
-  return {fmt::format("  forall{} : R,{}\n", names, bounds), fmt::format("intros{}. do {} intro.\n", names, count)};
+  return {fmt::format("  forall {} : R,{}\n", fmt::join(names, " "), bounds),
+          fmt::format("intros {}. do {} intro. pose proof (Unknowns [{}]).\n", fmt::join(names, " "), count, fmt::join(names, "; "))};
 }
 
 }  // namespace unichain::coq

@@ -69,7 +69,7 @@ Traced Script::maximum(const Traced& a, const Traced& b) {
       facts += fmt::format(" & fact{}", added.first_fact + branches.size());
       branches.push_back(name(branch));
     }
-    write(fmt::format("destruct (max_exists {1} [{2}]) as (atom{0} & is_max{0}). pose proof is_max{0} as (cases{0}{3} & _).",
+    write(fmt::format("destruct (max_exists {1} [{2}]) as (atom{0} & is_max{0}). pose proof is_max{0} as (cases{0}{3} & _). also atom{0}.",
                       atom, branches[0], fmt::join(std::span(branches).subspan(1), "; "), facts));
   }
   const std::string first = name(a.value);
@@ -111,7 +111,7 @@ Traced Script::inverse(const Traced& x) {
     write(fmt::format("assert (fact{} : {}).", added.first_fact, has(Sign::positive, name(size))));
     derive(size, Sign::positive, {}, ahead);
     unit = fmt::format("fact{}", added.first_fact + 1);
-    write(fmt::format("destruct (inverse_exists fact{}) as (atom{} & {} & fact{}).", added.first_fact, atom, unit, added.first_fact + 2));
+    write(fmt::format("destruct (inverse_exists fact{0}) as (atom{1} & {2} & fact{3}). also atom{1}.", added.first_fact, atom, unit, added.first_fact + 2));
   }
   const std::string own = link(fmt::format("/ {} = {}", x.text, result.text), "apply (inverse_is " + unit + "); algebra.");
   result.link = fmt::format("(eq_trans (f_equal Rinv {}) {})", x.proof(), own);

@@ -36,12 +36,37 @@ Lemma first_larger x y : has Nonnegative (x - y) -> Rmax x y = x.
 Proof. cbn. apply Rmax_case_strong; lra. Qed.
 Lemma second_larger x y : has Nonnegative (y - x) -> Rmax x y = y.
 Proof. cbn. apply Rmax_case_strong; lra. Qed.
+(* Nearly all the time of `field` goes to reading its goal, so `by_algebra` reads by abstraction. *)
+Inductive unknowns (l : list R) : Prop := Unknowns.
+Definition value := FEeval 0 1 Rplus Rmult Rminus Ropp Rdiv Rinv IZR N.to_nat pow.
+Definition normal := Fnorm 0%Z 1%Z Z.add Z.mul Z.sub Z.opp Zeq_bool.
+Definition expanded := Ring_polynom.norm_subst 0%Z 1%Z Z.add Z.mul Z.sub Z.opp Zeq_bool Z.quotrem 0 [].
+Lemma by_field l e :
+  Ring_polynom.Peq Zeq_bool (expanded (Ring_polynom.PEmul (num (normal e)) (denum (normal FEO))))
+    (expanded (Ring_polynom.PEmul (num (normal FEO)) (denum (normal e)))) = true ->
+  PCond 0 1 Rplus Rmult Rminus Ropp eq IZR N.to_nat pow l (condition (normal e) ++ []) -> value l e = 0.
+Proof. intros E C. exact (RField_field_lemma1 0 l [] e FEO I [] eq_refl _ eq_refl _ eq_refl E C). Qed.
 End Rules.
 Ltac flatten := cbv -[Rplus Rminus Rmult Rdiv Ropp Rinv pow IZR Rmax Rle Rlt].
 Ltac known := lazymatch goal with |- ?r _ ?x => lazymatch goal with H : r _ x |- _ => exact H end end.
+Ltac also x := lazymatch goal with H : unknowns ?l |- _ => clear H; pose proof (Unknowns (x :: l)) end.
+Ltac by_algebra := lazymatch goal with _ : unknowns ?l |- _ =>
+  let at_ := fresh in
+  let rec mark l i := lazymatch l with
+    | ?x :: ?l => change x with (at_ i); let j := eval cbv in (Pos.succ i) in mark l j | _ => idtac end in
+  pose (at_ := fun i => BinList.nth 0%R i l); apply Rminus_diag_uniq; mark l 1%positive;
+  lazymatch goal with |- ?x = _ =>
+    lazymatch eval pattern R, Rplus, Rminus, Rmult, Rdiv, Ropp, Rinv, pow, IZR, at_ in x with
+    (fun T : Set => ?f) _ _ _ _ _ _ _ _ _ _ =>
+      let e := constr:((fun T : Type => f) (FExpr Z) (@FEadd Z) (@FEsub Z) (@FEmul Z) (@FEdiv Z)
+        (@FEopp Z) (@FEinv Z) (fun e n => FEpow e (N.of_nat n)) (@FEc Z) (FEX Z)) in
+      change_no_check (value l e = 0%R); apply by_field end end;
+  [vm_cast_no_check (eq_refl true) |
+   apply RField_lemma5; intros ? E; vm_compute; rewrite E; flatten] end.
 Ltac algebra := flatten;
-  repeat match goal with E : ?a = _ |- context [?a] => is_var a; rewrite E; flatten end;
-  field; repeat split; first [apply Rgt_not_eq; unfold Rgt; known | lra].
+  repeat match goal with E : ?a = _ |- _ => is_var a; rewrite E; flatten end;
+  by_algebra; repeat match goal with |- _ /\ _ => split end;
+  first [exact Logic.I | refine (Rgt_not_eq _ _ _); unfold Rgt; known | lra].
 Ltac positive := lazymatch goal with
   | |- Rlt _ (Rmult _ _) => first [known | apply Rmult_lt_0_compat; positive]
   | |- Rlt _ (pow _ _) => first [known | apply pow_lt; positive]
@@ -54,4 +79,5 @@ Ltac positive := lazymatch goal with
   | _ => known end.
 Ltac evident x := apply (same x); [algebra | apply over; [| unfold has]; positive].
 Ltac maxima := clear; cbv [is_max all fold_right has]; apply Rmax_case_strong; lra.
-Ltac check := flatten; repeat match goal with |- _ /\ _ => split end; first [algebra | constructor].
+Ltac check := flatten; repeat match goal with |- _ /\ _ => split end;
+  lazymatch goal with |- @eq R _ _ => algebra | _ => constructor end.
