@@ -215,7 +215,8 @@ ModelFile CheckerModel::finish(const ReadOptions& options) && {
     };
     if (is_per_event && choice_rewards_are_unclear && std::ranges::any_of(edges, is_paid)) {
       file.ambiguous[reward.name] = fmt::format(
-          "PRISM's export of a ctmc does not say at which transitions {} is earned; read the model's "
+          "PRISM's export of a ctmc does not say at which transitions {} is earned; read the "
+          "model's "
           "own file, or give --per-time {} if the values are for each unit of time",
           in_quotes(reward.name), shell_word(printable(reward.name)));
       continue;

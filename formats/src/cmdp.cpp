@@ -211,9 +211,10 @@ ModelFile parse_cmdp_parts(const TextParts& parts, const ReadOptions& options) {
       kTableKeys);
   const Json& document = tabled.root;
   require_format(document, "cmdp/1");
-  require_known_keys(document, "the file",
-                     {"format", "name", "states", "actions", "transitions", "reward", "constraints",
-                      "initial", "sense", "coordinates", "objective", "per", "discount", "steps_per_time"});
+  require_known_keys(
+      document, "the file",
+      {"format", "name", "states", "actions", "transitions", "reward", "constraints", "initial",
+       "sense", "coordinates", "objective", "per", "discount", "steps_per_time"});
   const JsonLabels states(document, "state");
   const JsonLabels actions(document, "action");
   NumberBuilder builder(

@@ -211,7 +211,8 @@ class CraamReader {
   bool varies(const ExtraColumn& extra, std::uint32_t Row::*place) const {
     std::map<std::pair<std::size_t, std::size_t>, std::size_t> firsts;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
-      const std::size_t first = firsts.try_emplace({rows_[i].from, rows_[i].*place}, i).first->second;
+      const std::size_t first =
+          firsts.try_emplace({rows_[i].from, rows_[i].*place}, i).first->second;
       if (extra.values.empty() ? extra.hashes[i] != extra.hashes[first]
                                : extra.values[i].value != extra.values[first].value)
         return true;
@@ -234,15 +235,19 @@ class CraamReader {
     for (const Row& row : rows_) is_entered[row.to] = is_entered[row.to] || row.to != row.from;
     for (std::size_t state = 0; state < states.names.size(); ++state) {
       if (states.names[state].starts_with('#') && !is_entered[state])
-        throw InputError(states.quoted(state) + " may be a state, or start a row that is commented out; rename or delete it");
+        throw InputError(
+            states.quoted(state) +
+            " may be a state, or start a row that is commented out; rename or delete it");
     }
     for (const Labels* labels : {&states, &actions}) {
       std::map<std::string, std::size_t> spellings;
       for (std::size_t i = 0; i < labels->names.size(); ++i) {
-        const std::size_t twin = spellings.try_emplace(lower_case(trim(labels->names[i])), i).first->second;
+        const std::size_t twin =
+            spellings.try_emplace(lower_case(trim(labels->names[i])), i).first->second;
         if (twin == i || (labels == &states && is_entered[i] && is_entered[twin])) continue;
-        throw InputError(fmt::format("{} and {} differ only in case or spaces; spell them alike, or rename one",
-                                     labels->quoted(twin), labels->quoted(i)));
+        throw InputError(
+            fmt::format("{} and {} differ only in case or spaces; spell them alike, or rename one",
+                        labels->quoted(twin), labels->quoted(i)));
       }
     }
   }
@@ -258,12 +263,14 @@ class CraamReader {
       if (events.contains(extra.name) && times.contains(extra.name))
         throw InputError("--per-event and --per-time both name " + name);
       const std::string advice = fmt::format(
-          "give --per-event {0} if it is earned at each transition, or --per-time {0} if its mean is earned per unit of time",
+          "give --per-event {0} if it is earned at each transition, or --per-time {0} if its mean "
+          "is earned per unit of time",
           shell_word(printable(extra.name)));
       if (!is_explained && may_hold_actions(extra)) {
-        throw InputError(fmt::format(
-            "no column is called action, and {} differs among the rows of one state. If it holds the actions, call it action; otherwise {}",
-            name, has_rates_ && !extra.values.empty() ? advice : "remove it"));
+        throw InputError(
+            fmt::format("no column is called action, and {} differs among the rows of one state. "
+                        "If it holds the actions, call it action; otherwise {}",
+                        name, has_rates_ && !extra.values.empty() ? advice : "remove it"));
       }
       if (extra.values.empty()) {
         file.warnings.push_back("the column " + name + " holds no numbers and is ignored");
@@ -271,7 +278,8 @@ class CraamReader {
       }
       if (extra.name != "reward") file.rewards.push_back(extra.name);
       if (has_rates_ && !is_explained && varies(extra, &Row::action)) {
-        file.ambiguous[extra.name] = name + " differs among the rows of one state and action; " + advice;
+        file.ambiguous[extra.name] =
+            name + " differs among the rows of one state and action; " + advice;
         continue;
       }
       builder.add_signal(extra.name, !has_rates_ ? NumberBuilder::SignalFunction(step_means(extra))
@@ -299,8 +307,10 @@ ModelFile parse_csv_file(std::string_view text, const ReadOptions& options) {
     if (std::optional<ModelFile> matrix = parse_matrix_file(text, options))
       return std::move(*matrix);
     throw InputError(
-        "no header with the columns idstatefrom, idaction, idstateto and probability, or state, action, "
-        "next_state and prob; nor are its numbers one square matrix. A model with several actions needs such a header, and a row for each transition");
+        "no header with the columns idstatefrom, idaction, idstateto and probability, or state, "
+        "action, "
+        "next_state and prob; nor are its numbers one square matrix. A model with several actions "
+        "needs such a header, and a row for each transition");
   }
   const CsvStart start = *header;
   CraamReader reader(start.delimiter, options);

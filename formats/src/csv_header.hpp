@@ -7,8 +7,8 @@
 
 namespace unichain {
 
-inline constexpr std::array<std::string_view, 4> kCraamColumns{"idstatefrom", "idaction", "idstateto",
-                                                        "probability"};
+inline constexpr std::array<std::string_view, 4> kCraamColumns{"idstatefrom", "idaction",
+                                                               "idstateto", "probability"};
 enum CraamColumn : std::size_t { kFrom, kAction, kTo, kChance };
 
 /// The other names that people give that column, as column_key() spells them.

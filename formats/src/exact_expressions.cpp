@@ -24,7 +24,8 @@ constexpr double kSignalError = 0x1p-49;
 constexpr double kWidestInterval = 0x1p-46;
 
 bool is_small_whole(double x) {
-  return std::abs(x) <= kLargestExactWhole && x == static_cast<double>(static_cast<std::int64_t>(x));
+  return std::abs(x) <= kLargestExactWhole &&
+         x == static_cast<double>(static_cast<std::int64_t>(x));
 }
 
 std::string use_text(const Function& function, double x, double y) {
@@ -83,7 +84,8 @@ std::optional<Rational> in_fractions(Primitive primitive, const Rational& x, con
     case Primitive::logarithm:
       return only_if(x == 1, 0);
     case Primitive::logarithm_to_base:
-      return only_if(y > 0 && y != 1 && std::isfinite(rounded) && exact_power(y, Rational(std::round(rounded))) == x,
+      return only_if(y > 0 && y != 1 && std::isfinite(rounded) &&
+                         exact_power(y, Rational(std::round(rounded))) == x,
                      Rational(std::round(rounded)));
     default:
       return std::nullopt;
@@ -172,8 +174,9 @@ ExactExpressions::Interval ExactExpressions::enclosed(Handle handle, Slots slots
     const std::string use = use_text(*own.function, x.value, y.value);
     if (!std::isfinite(result.value)) throw InputError(use + " is undefined, or too large");
     if (result.low > 0 || result.high < 0) return result;
-    throw InputError(use + " cannot be decided: it is within rounding of a jump or of 0, and its "
-                           "terms are no fractions");
+    throw InputError(use +
+                     " cannot be decided: it is within rounding of a jump or of 0, and its "
+                     "terms are no fractions");
   }
 }
 

@@ -155,9 +155,10 @@ Registry<FileFormat> builtin_formats() {
 Problem parse_cmdp(std::string_view text) { return parse_cmdp(text, text); }
 
 Problem parse_cmdp(std::string_view doubles, std::string_view exact) {
-  const Arithmetic again([kept = std::make_shared<const std::string>(exact)](const Arithmetic& own) {
-    parse_cmdp_file(*kept, {{}, "model", own});
-  });
+  const Arithmetic again(
+      [kept = std::make_shared<const std::string>(exact)](const Arithmetic& own) {
+        parse_cmdp_file(*kept, {{}, "model", own});
+      });
   return choose_problem(parse_cmdp_file(doubles, {{}, "model", again}), {}).problem;
 }
 

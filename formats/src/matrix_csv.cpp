@@ -63,14 +63,16 @@ std::optional<MatrixReading> reading_of(const CsvRow* header, std::span<const Cs
   if (body.empty()) return std::nullopt;
   const bool has_words_beside = std::ranges::any_of(reading.beside, is_word);
   if (header == nullptr)
-    return !has_row_names || has_words_beside || are_serial(reading.beside) ? std::optional(reading) : std::nullopt;
+    return !has_row_names || has_words_beside || are_serial(reading.beside) ? std::optional(reading)
+                                                                            : std::nullopt;
   Names& above = reading.above = filled_part(header->cells);
   if (has_row_names && above.size() == width && (above[0].empty() || is_word(above[0])))
     above.erase(above.begin());
   if (above.size() != body.size() || std::ranges::count(above, "") > 0) return std::nullopt;
   // Numbers are a header only where they are plainly names.
   const bool is_named = has_row_names && are_same_names(above, reading.beside);
-  const bool is_serial = are_serial(above) && (!has_row_names || (has_words_beside && header->cells[0].empty()));
+  const bool is_serial =
+      are_serial(above) && (!has_row_names || (has_words_beside && header->cells[0].empty()));
   return is_named || is_serial || !header->has_number() ? std::optional(reading) : std::nullopt;
 }
 
@@ -94,12 +96,15 @@ std::optional<MatrixReading> find_matrix(std::span<const CsvRow> rows, bool take
   const std::optional<MatrixReading> numbered = reading_of(&rows[first], rows.subspan(first + 1));
   const std::optional<MatrixReading> bare = reading_of(nullptr, rows.subspan(first));
   if (numbered && bare && (numbered->beside.empty() || (takes_any_sums && numbered->has_blank())))
-    throw InputError(fmt::format("line {} may be the states' numbers, or the first row of the matrix; "
-                                 "write each 0, and leave no column empty", rows[first].line));
+    throw InputError(
+        fmt::format("line {} may be the states' numbers, or the first row of the matrix; "
+                    "write each 0, and leave no column empty",
+                    rows[first].line));
   if (numbered) return numbered;
   // Names that do not fit, above blank cells that do, mean that a row is missing.
-  const bool lacks_a_row = bare && first > 0 && filled_part(rows[first - 1].cells).size() > 1 &&
-                           rows.back().cells.size() > bare->body.size() + (bare->beside.empty() ? 0 : 1);
+  const bool lacks_a_row =
+      bare && first > 0 && filled_part(rows[first - 1].cells).size() > 1 &&
+      rows.back().cells.size() > bare->body.size() + (bare->beside.empty() ? 0 : 1);
   return lacks_a_row ? std::nullopt : bare;
 }
 
@@ -107,11 +112,12 @@ std::optional<MatrixReading> find_matrix(std::span<const CsvRow> rows, bool take
 std::vector<std::size_t> states_of_columns(const MatrixReading& matrix) {
   std::map<std::string, std::size_t> rows;
   for (const std::string& name : matrix.beside) rows.emplace(name, rows.size());
-  const bool goes_by_name = !matrix.above.empty() && !matrix.beside.empty() &&
-                            (are_same_names(matrix.above, matrix.beside) ||
-                             !(are_serial(matrix.above, "V") || are_serial(matrix.above, "X") ||
-                               (are_serial(matrix.above) && std::ranges::all_of(matrix.beside, is_word)) ||
-                               (are_serial(matrix.beside) && std::ranges::all_of(matrix.above, is_word))));
+  const bool goes_by_name =
+      !matrix.above.empty() && !matrix.beside.empty() &&
+      (are_same_names(matrix.above, matrix.beside) ||
+       !(are_serial(matrix.above, "V") || are_serial(matrix.above, "X") ||
+         (are_serial(matrix.above) && std::ranges::all_of(matrix.beside, is_word)) ||
+         (are_serial(matrix.beside) && std::ranges::all_of(matrix.above, is_word))));
   std::vector<std::size_t> states;
   for (std::size_t column = 0; column < matrix.body.size(); ++column) {
     if (!goes_by_name) {
@@ -128,8 +134,9 @@ std::vector<std::size_t> states_of_columns(const MatrixReading& matrix) {
 
 /// A program's own numbering gives way to the user's names.
 Names names_of(const MatrixReading& matrix) {
-  const bool is_numbering = !matrix.beside.empty() && !matrix.above.empty() && are_serial(matrix.beside) &&
-                            is_word(matrix.above[0]) && !are_serial(matrix.above, "V") && !are_serial(matrix.above, "X");
+  const bool is_numbering = !matrix.beside.empty() && !matrix.above.empty() &&
+                            are_serial(matrix.beside) && is_word(matrix.above[0]) &&
+                            !are_serial(matrix.above, "V") && !are_serial(matrix.above, "X");
   return matrix.beside.empty() || is_numbering ? matrix.above : matrix.beside;
 }
 
@@ -139,11 +146,13 @@ std::optional<ModelFile> parse_matrix_file(std::string_view text, const ReadOpti
   CsvRows file(text);
   // NumPy puts # before its header. Between spaces, names could not be told from a title.
   for (CsvRow& row : file.rows) {
-    if (row.is_comment() && file.delimiter != ' ' && !row.has_number() && &row == file.rows.data() && row.cells.size() > 1)
+    if (row.is_comment() && file.delimiter != ' ' && !row.has_number() &&
+        &row == file.rows.data() && row.cells.size() > 1)
       row.cells[0] = trim(row.cells[0].substr(1));
   }
   std::erase_if(file.rows, [](const CsvRow& row) { return row.is_comment(); });
-  const std::optional<MatrixReading> matrix = find_matrix(file.rows, options.rates || options.normalize);
+  const std::optional<MatrixReading> matrix =
+      find_matrix(file.rows, options.rates || options.normalize);
   if (!matrix) return std::nullopt;
   const std::vector<std::size_t> targets = states_of_columns(*matrix);
   NumberBuilder builder(options.arithmetic, options.name, {targets.size(), names_of(*matrix)}, {1});

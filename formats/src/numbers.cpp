@@ -46,14 +46,16 @@ std::string column_key(std::string_view name) {
 }
 
 bool is_word(std::string_view cell) {
-  if (!cell.empty() && cell.find_first_of("0123456789") == std::string_view::npos) return lower_case(cell) != "nan";
+  if (!cell.empty() && cell.find_first_of("0123456789") == std::string_view::npos)
+    return lower_case(cell) != "nan";
   if (cell.starts_with('e') || cell.starts_with('E')) return true;
   const std::size_t first = cell.starts_with("−") ? 3 : 0;
   return cell.find_first_not_of("0123456789+-.,/eE% ", first) != std::string::npos;
 }
 
 bool CsvRow::has_number() const {
-  return std::ranges::any_of(cells, [](const std::string& cell) { return !cell.empty() && !is_word(cell); });
+  return std::ranges::any_of(
+      cells, [](const std::string& cell) { return !cell.empty() && !is_word(cell); });
 }
 
 CsvRows::CsvRows(std::string_view text) {
@@ -74,7 +76,8 @@ CsvRows::CsvRows(std::string_view text) {
     if (marks.find(mark) != std::string::npos) delimiter = mark;
   }
   // A row that ends in blank cells has lost its tabs to trim().
-  if (!last.empty() && delimiter != ';' && text.substr(last.data() - text.data() + last.size()).starts_with('\t') &&
+  if (!last.empty() && delimiter != ';' &&
+      text.substr(last.data() - text.data() + last.size()).starts_with('\t') &&
       marks.find(',') == std::string::npos)
     delimiter = '\t';
   parse_csv(text, delimiter, [&](std::span<const std::string> cells, std::size_t line) {

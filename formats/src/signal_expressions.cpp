@@ -105,7 +105,8 @@ Signal SignalReader::evaluated(const Expression& expression, std::string name) {
       return Slot{formula->variables + formula->signals.size() - 1};
     }
     const std::size_t place = std::ranges::find(file_.variables, word) - file_.variables.begin();
-    return place < formula->variables ? std::optional(Slot{place, false, kLargestVariable}) : std::nullopt;
+    return place < formula->variables ? std::optional(Slot{place, false, kLargestVariable})
+                                      : std::nullopt;
   };
   formula->root =
       formula->expressions.emplace(*formula->definitions, slot_of, true).number(expression);

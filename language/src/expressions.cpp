@@ -108,8 +108,7 @@ Expressions::Handle Expressions::append(const Node& node, const Expression& at) 
 
 Expressions::Handle Expressions::add_numeral(const Expression& numeral, bool is_truth) {
   const std::string& digits = numeral.text;
-  if (const auto known = numerals_.find(digits); known != numerals_.end())
-    return known->second;
+  if (const auto known = numerals_.find(digits); known != numerals_.end()) return known->second;
   Node node{.is_truth = is_truth};
   if (std::from_chars(digits.data(), digits.data() + digits.size(), node.value).ec != std::errc())
     throw LanguageError(numeral.offset, "this number is beyond the range of a double");
@@ -125,7 +124,8 @@ Expressions::Handle Expressions::add(const Function& function, const std::vector
                                      const Expression& at) {
   // The conclusion needs no value where the premise fails.
   if (function.name == "=>")
-    return add(operator_called("|"), {add(operator_called("!"), {operands[0]}, at), operands[1]}, at);
+    return add(operator_called("|"), {add(operator_called("!"), {operands[0]}, at), operands[1]},
+               at);
   const bool chooses = function.type == Function::Type::choice;
   Node node{.kind = chooses                ? Node::Kind::choice
                     : function.name == "&" ? Node::Kind::both
@@ -203,11 +203,12 @@ Expressions::Handle Expressions::of_name(const Expression& name, const Renaming&
       !is_formula && renaming.contains(name.text) ? renaming.at(name.text) : name.text;
   if (const std::optional<Slot> slot = slots_(meant)) {
     return append({.kind = Node::Kind::slot,
-                      .is_truth = slot->is_truth,
-                      .operands = {static_cast<Handle>(slot->index)},
-                      .slots_needed = slot->index + 1,
-                      .lowest_slot = slot->index,
-                      .largest_whole = slot->largest_whole}, name);
+                   .is_truth = slot->is_truth,
+                   .operands = {static_cast<Handle>(slot->index)},
+                   .slots_needed = slot->index + 1,
+                   .lowest_slot = slot->index,
+                   .largest_whole = slot->largest_whole},
+                  name);
   }
   if (!definitions_.contains(meant))
     throw LanguageError(name.offset, fmt::format("unknown name {:?}", meant.substr(0, 80)));
@@ -230,11 +231,13 @@ Expressions::Handle Expressions::of_definition(const std::string& name, const Ex
                             : typed(*definition.value, {}, definition.kind == Kind::truth);
   expanding_.erase(name);
   // A real constant such as 1/N may be undefined where nothing uses it.
-  if (definition.kind != Kind::formula && (definition.kind != Kind::real || slots_needed(handle) > 0)) {
+  if (definition.kind != Kind::formula &&
+      (definition.kind != Kind::real || slots_needed(handle) > 0)) {
     const double value = constant(handle, *definition.value);
     if (definition.kind == Kind::whole && !std::isfinite(nodes_[handle].largest_whole))
-      throw LanguageError(definition.value->offset,
-                          fmt::format("{} is an int, and {} is not whole, or too large", name, value));
+      throw LanguageError(
+          definition.value->offset,
+          fmt::format("{} is an int, and {} is not whole, or too large", name, value));
   }
   return expanded_[{name, renaming}] = handle;
 }

@@ -40,8 +40,8 @@ class PrismParser : Parser {
 
   /// Rejects the next token, by name if it belongs to a kind of model that is not read.
   [[noreturn]] void refuse(std::string_view wanted) const {
-    if (is_at({"invariant", "clock", "observables", "observable", "player", "pta",
-               "pomdp", "popta", "smg", "csg", "tptg", "ma", "lts", "imdp", "idtmc", "ipomdp"})) {
+    if (is_at({"invariant", "clock", "observables", "observable", "player", "pta", "pomdp", "popta",
+               "smg", "csg", "tptg", "ma", "lts", "imdp", "idtmc", "ipomdp"})) {
       throw LanguageError(next().offset,
                           "\"" + std::string(next().text) +
                               "\" is not supported; a model must be a dtmc, an mdp, a ctmc or a "
@@ -115,8 +115,8 @@ class PrismParser : Parser {
 
   Expression module_block() {
     if (++modules_ > kMaxPrismModules)
-      throw LanguageError(next().offset, "the modules are over the limit of " +
-                                             std::to_string(kMaxPrismModules));
+      throw LanguageError(next().offset,
+                          "the modules are over the limit of " + std::to_string(kMaxPrismModules));
     Expression read = named("module");
     if (accept("=")) {
       adopt(read, renaming());

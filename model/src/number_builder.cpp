@@ -88,7 +88,8 @@ void NumberBuilder::uniformise() {
   for (const Rate& exit : exits) {
     const auto stated = diagonal_.find(choice_of(exit));
     const double sum = exit.value.value;
-    if (stated == diagonal_.end() || std::abs(stated->second + sum) <= kDiagonalTolerance * sum) continue;
+    if (stated == diagonal_.end() || std::abs(stated->second + sum) <= kDiagonalTolerance * sum)
+      continue;
     throw InputError(fmt::format(
         "{}: the diagonal has {}, but the other rates sum to {:.12g}; a generator's rows sum to 0, "
         "so look for a mistyped entry or a transposed matrix",

@@ -131,9 +131,10 @@ void bind_commands(py::module_& module) {
   module.def("convert", [](const ModelRequest& model, const std::filesystem::path& out) {
     return answer(api::convert, {model, out});
   });
-  module.def("verify", [](const std::filesystem::path& file, const std::optional<ModelRequest>& model) {
-    return answer(api::verify, {file, model});
-  });
+  module.def("verify",
+             [](const std::filesystem::path& file, const std::optional<ModelRequest>& model) {
+               return answer(api::verify, {file, model});
+             });
   module.def("catalogue", [](const std::string& only) { return to_json(api::list(only)); });
 }
 

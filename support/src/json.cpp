@@ -38,8 +38,8 @@ Json read_json_file(const std::filesystem::path& path) {
 void require_utf8(std::string_view name, std::string_view kind) try {
   if (std::ranges::any_of(name, [](char byte) { return (byte & 0x80) != 0; })) Json(name).dump();
 } catch (const Json::type_error&) {
-  throw InputError(fmt::format("the {} {:?} is not in UTF-8; save the file as UTF-8", kind,
-                               name.substr(0, 80)));
+  throw InputError(
+      fmt::format("the {} {:?} is not in UTF-8; save the file as UTF-8", kind, name.substr(0, 80)));
 }
 
 std::string dump_json(const Json& value, int indent) {

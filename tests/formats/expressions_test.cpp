@@ -79,9 +79,8 @@ BOOST_AUTO_TEST_CASE(each_definition_agrees_with_its_function_in_doubles) {
 
 // Most of these are whole numbers in doubles.
 BOOST_AUTO_TEST_CASE(a_rounded_value_is_never_taken_for_a_fraction) {
-  for (const std::string text :
-       {"sqrt(two)", "sqrt(q / 2)", "exp(10 * q)", "sqrt(1e40 + q)", "two^60.5", "ln(q)",
-        "log(2^60 + q, 2)", "(1 + 1e-30)^1000"}) {
+  for (const std::string text : {"sqrt(two)", "sqrt(q / 2)", "exp(10 * q)", "sqrt(1e40 + q)",
+                                 "two^60.5", "ln(q)", "log(2^60 + q, 2)", "(1 + 1e-30)^1000"}) {
     BOOST_TEST_INFO_SCOPE(text);
     for (const Problem& problem : {with_reward(text), with_reward("0", text)})
       expect_error([&] { exact_reward(problem); }, {"no exact answer"});
@@ -141,7 +140,8 @@ BOOST_AUTO_TEST_CASE(the_middle_of_a_chain_is_compiled_once) {
 
 BOOST_AUTO_TEST_CASE(brackets_are_needed_where_tools_disagree) {
   BOOST_TEST(evaluate_formula("-2^2 + 2^3^2", {}) == 508);
-  BOOST_TEST(with_reward("(-2)^2 + (2^3)^2 - 2^-1 + func(min, 0, 1)").objective.values.at(0) == 67.5);
+  BOOST_TEST(with_reward("(-2)^2 + (2^3)^2 - 2^-1 + func(min, 0, 1)").objective.values.at(0) ==
+             67.5);
   for (const std::string text : {"-2^2", "2^3^2", "2^-q^2", "(true => false => true) ? 1 : 0"})
     expect_error([&] { with_reward(text); }, {"in two ways"});
   expect_error([] { with_reward("0", "q = 4 = 1"); }, {"in two ways"});

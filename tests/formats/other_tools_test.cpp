@@ -59,7 +59,8 @@ BOOST_AUTO_TEST_CASE(a_wrong_file_is_refused_at_its_place) {
       {"module m x : [0..1]\n endmodule", "line 2, column 2: expected \";\""},
       {"module m x : [0..1]; [] x -> true; endmodule", "column 25: this is a number, where true"},
       {"module m x : [0..1]; [] y=1 -> true; endmodule", "unknown name \"y\""},
-      {"module m x : [0..1]; [] true -> (x'=1/2); endmodule", "would become 0.5, which is not whole"},
+      {"module m x : [0..1]; [] true -> (x'=1/2); endmodule",
+       "would become 0.5, which is not whole"},
       {"ctmc module m x : [0..1]; [] true -> x-1 : true; endmodule",
        "in the state x=0, a rate is -1"},
       {module + "module n y : bool; [] true -> (x'=1); endmodule", "x belongs to the module m"},
@@ -121,11 +122,7 @@ BOOST_AUTO_TEST_CASE(a_square_matrix_may_have_names_and_a_title) {
        {"0.75,0.25,\n1,0,\n", "My chain\n\na;b\n0,75;0,25\n1;0\n", ",0,1\n0,.75,.25\n1,1,0\n",
         "from,a,b\na,75%,25%\nb,1,0\n", "a,3/4,1/4\nb,1,0\n"})
     BOOST_TEST(problem_in({{"a.csv", text}}).model->transitions(0)[1].probability == 0.25, text);
-  expect_error(
-      [] {
-        problem_in({{"a.csv", "0.5,0.5\n0.75,0.25\n1,0\n"}});
-      },
-      {"one square matrix"});
+  expect_error([] { problem_in({{"a.csv", "0.5,0.5\n0.75,0.25\n1,0\n"}}); }, {"one square matrix"});
 }
 
 BOOST_AUTO_TEST_CASE(actions_follow_their_names_and_rewards_may_be_in_rows) {

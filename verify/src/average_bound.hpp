@@ -61,7 +61,7 @@ class AverageBound {
   Rational of(const std::vector<Summand>& summands, const Potential<V>& potential) const {
     const std::size_t count = region_.states.size();
     require_of_witness(potential.gain.size() == count && potential.bias.size() == count &&
- (potential.correction.empty() || potential.correction.size() == count),
+                           (potential.correction.empty() || potential.correction.size() == count),
                        "a list has the wrong length");
     std::vector<N> weights;
     for (const Summand& summand : summands)
@@ -81,15 +81,17 @@ class AverageBound {
         require_of_witness(upper_end(drift) <= 0, "the gain rises along a move");
         require_of_witness(falls || !rises, "a move can raise the rank, and cannot lower it");
         if (falls) return;
-        const N excess = mean_over(choices, [&](std::size_t choice) {
-                           N sum = change(choice, place, potential.bias, [](std::size_t) {});
-                           if (!potential.correction.empty())
-                             sum += change(choice, place, potential.correction, [](std::size_t) {});
-                           for (std::size_t i = 0; i < summands.size(); ++i)
-                             sum += weights[i] * value_of(summands[i], choice);
-                           return sum;
-                         }) -
-                         N(potential.gain[place]);
+        const N excess =
+            mean_over(choices,
+                      [&](std::size_t choice) {
+                        N sum = change(choice, place, potential.bias, [](std::size_t) {});
+                        if (!potential.correction.empty())
+                          sum += change(choice, place, potential.correction, [](std::size_t) {});
+                        for (std::size_t i = 0; i < summands.size(); ++i)
+                          sum += weights[i] * value_of(summands[i], choice);
+                        return sum;
+                      }) -
+            N(potential.gain[place]);
         if (!largest || upper_end(excess) > *largest) largest = upper_end(excess);
       };
       const IndexRange choices = model_.choices(region_.states[place]);
@@ -152,7 +154,9 @@ class AverageBound {
     N sum;
     for (const Transition& to : model_.transitions(choice)) {
       if (!has_moves_) break;
-      const auto exactly = [&] { return exact_->probabilities[&to - model_.transitions(0).data()]; };
+      const auto exactly = [&] {
+        return exact_->probabilities[&to - model_.transitions(0).data()];
+      };
       sum += given(to.probability, exactly) * rise_to(place_of(to.next));
     }
     return problem_.discount ? going_on_ * sum + stopping_ * mean_over(starts_, rise_to) : sum;

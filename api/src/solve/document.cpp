@@ -141,7 +141,8 @@ Record document_of(const SolveResult& result) {
   const Solution& solution = result.solution;
   const ExactSolution exact = solution.exact.value_or(ExactSolution());
   Record document;
-  if (const auto misses = miss_warning(problem, solution)) document.push_back(shown("caution", *misses));
+  if (const auto misses = miss_warning(problem, solution))
+    document.push_back(shown("caution", *misses));
   document += problem_fields(result.label, problem);
   const Amount optimum{solution.optimal_reward, 12, exact.optimal_reward};
   const auto [low, high] = solution.optimum_interval;
@@ -157,7 +158,9 @@ Record document_of(const SolveResult& result) {
     const Amount value = exact_amount(solution.constraint_values[k], exact.constraint_values, k);
     const Amount multiplier = exact_amount(solution.multipliers[k], exact.multipliers, k);
     constraints.push_back(constraint_fields(problem.constraints[k]) +
-                          Record{{"value", value}, {"multiplier", multiplier}, {"possible_miss", solution.possible_misses[k]}});
+                          Record{{"value", value},
+                                 {"multiplier", multiplier},
+                                 {"possible_miss", solution.possible_misses[k]}});
     document.push_back(shown(to_string(problem.constraints[k]),
                              cell_text(value) + ", multiplier " + cell_text(multiplier)));
   }

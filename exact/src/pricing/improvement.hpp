@@ -47,8 +47,8 @@ class Improver {
     return switched;
   }
 
-  /// Adds to each reward what the rounding of the bias could hide there. The bias of that reward has
-  /// room for its rounding in every state, and costs the gain only the mean of what was added.
+  /// Adds to each reward what the rounding of the bias could hide there. The bias of that reward
+  /// has room for its rounding in every state, and costs the gain only the mean of what was added.
   void cushion(std::vector<S>& reward, const std::vector<S>& bias) const {
     for (std::size_t choice = 0; choice < reward.size(); ++choice) {
       const double roundings = checker_roundings(model_.transitions(choice).size());

@@ -58,7 +58,7 @@ class StoppingProblem {
   /// An upper bound on the best expected gain from `initial`, given one on each component's gain.
   /// It need not be nearer than `slack`.
   ValueBound<S> solve(const std::vector<S>& gains, const std::vector<S>& initial, const S& slack,
-          const Graph& predecessors) {
+                      const Graph& predecessors) {
     S largest = 0;
     for (const S& gain : gains) largest = std::max(largest, magnitude(gain));
     // A move's excess is a sum over its row, of differences of values no larger than this.

@@ -46,7 +46,8 @@ class Attempt {
     columns_.pricer().start_from(start);
     const Priced priced = price_at(prices);
     const auto policy_of = [&](const std::vector<double>& flows) {
-      return flows.empty() ? Policy() : policy_from_weights(*problem_.model, flows, best_of(priced));
+      return flows.empty() ? Policy()
+                           : policy_from_weights(*problem_.model, flows, best_of(priced));
     };
     return judge_guess(priced, policy_of(guess->occupancy), policy_of(guess->safer_occupancy),
                        "column generation on the likely states, GTH, wide exponent");
@@ -130,7 +131,8 @@ class Attempt {
       }
       if (!solution) return false;
       // A probability that doubles cannot hold would change the chain.
-      is_too_rare = std::ranges::any_of(policy, [](const S& p) { return p > S(0) && p < S(DBL_MIN); });
+      is_too_rare =
+          std::ranges::any_of(policy, [](const S& p) { return p > S(0) && p < S(DBL_MIN); });
       solution->policy = convert_all<double>(policy);
       if constexpr (kIsExact<S>) {
         if (solution->exact) solution->exact->policy = fractions_of(policy);
@@ -266,7 +268,8 @@ class Attempt {
     if (!solution.policy) return "it found no stationary policy";
     if (!solution.proves_policy && job_.is_tiny()) return "only a mixture is proved";
     // A policy that randomises more than a vertex does may only come near an optimum.
-    const std::size_t used = std::ranges::count_if(*solution.policy, [](double p) { return p > 0; });
+    const std::size_t used =
+        std::ranges::count_if(*solution.policy, [](double p) { return p > 0; });
     return used > problem_.model->state_count() + problem_.constraints.size()
                ? "its policy randomises more than it may need to"
                : "";

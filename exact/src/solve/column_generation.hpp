@@ -29,9 +29,10 @@ template <class S>
 class ColumnGeneration {
  public:
   ColumnGeneration(const SolveJob& job, bool may_iterate)
-      : ColumnGeneration(
-            job, {job.problem, kReadsFractions<S> ? &job.searched_fractions() : nullptr, job.options.keeps_units},
-            may_iterate) {}
+      : ColumnGeneration(job,
+                         {job.problem, kReadsFractions<S> ? &job.searched_fractions() : nullptr,
+                          job.options.keeps_units},
+                         may_iterate) {}
   ColumnGeneration(const SolveJob& job, Numbers<S> numbers, bool may_iterate)
       : control_(job.control),
         numbers_(std::move(numbers)),
@@ -86,7 +87,8 @@ class ColumnGeneration {
     std::iota(dual.region.states.begin(), dual.region.states.end(), 0);
     dual.potential.gain.resize(ranks_.size());
     for (std::size_t g = 1; g <= numbers_.problem.constraints.size(); ++g)
-      dual.multipliers.push_back(convert<Rational>(convert<S>(priced.weights[g])) / numbers_.unit_size(g));
+      dual.multipliers.push_back(convert<Rational>(convert<S>(priced.weights[g])) /
+                                 numbers_.unit_size(g));
     return dual;
   }
 
@@ -218,7 +220,8 @@ class ColumnGeneration {
 
   void measure_from_level(std::size_t column) {
     const Rational paid = convert<Rational>(numbers_.origins[0]) * bottoms_[column][0];
-    master_.columns[column][0] = (tops_[column].value - paid) * convert<Rational>(numbers_.units[0]);
+    master_.columns[column][0] =
+        (tops_[column].value - paid) * convert<Rational>(numbers_.units[0]);
     sizes_[column][0] = tops_[column].size + abs(paid);
   }
 

@@ -116,7 +116,8 @@ class FrontierTracer {
 
   /// Where two tangents cross lies a corner, or a point with a new tangent.
   void add_corners(const Tangent& from, const Tangent& to) {
-    const double x = from.x + (to.y - from.y - to.slope * (to.x - from.x)) / (from.slope - to.slope);
+    const double x =
+        from.x + (to.y - from.y - to.slope * (to.x - from.x)) / (from.slope - to.slope);
     if (from.x < x && x < to.x && is_above_chord(x, to.y - to.slope * (to.x - x), from, to)) {
       const Tangent middle = at(x);
       add_corners(from, middle);
@@ -131,7 +132,8 @@ class FrontierTracer {
   void add_samples(const Tangent& from, const Tangent& to, int halvings) {
     const Tangent middle = at(std::midpoint(from.x, to.x));
     const double lead = std::abs(middle.y - std::midpoint(from.y, to.y));
-    if (halvings >= kLeastHalvings && (halvings == kMostHalvings || lead <= kChordShare * rise_ / 2))
+    if (halvings >= kLeastHalvings &&
+        (halvings == kMostHalvings || lead <= kChordShare * rise_ / 2))
       return points_.push_back(to);
     add_samples(from, middle, halvings + 1);
     add_samples(middle, to, halvings + 1);

@@ -61,10 +61,11 @@ class PolicyWitness {
       const std::vector<S>& signal = numbers_.signals[g];
       const Rational unit = numbers_.unit_size(g);
       const auto bottom = [&](std::size_t choice) { return numbers_.denominators[g][choice]; };
-      all.push_back({average([&](std::size_t choice) { return numbers_.value(g, choice); }),
-                     numbers_.is_ratio(g) ? average(bottom) : 1,
-                     unit * average([&](std::size_t choice) { return signal[choice]; }),
-                     unit * average([&](std::size_t choice) { return magnitude(signal[choice]); })});
+      all.push_back(
+          {average([&](std::size_t choice) { return numbers_.value(g, choice); }),
+           numbers_.is_ratio(g) ? average(bottom) : 1,
+           unit * average([&](std::size_t choice) { return signal[choice]; }),
+           unit * average([&](std::size_t choice) { return magnitude(signal[choice]); })});
     }
     return all;
   }
@@ -270,7 +271,8 @@ class PolicyWitness {
         means_of([&](std::size_t choice) -> S { return magnitude(S(factor * signal[choice])); }));
     const std::size_t count = region_.states.size();
     Potential<Held<S>> potential{std::vector<Held<S>>(count), std::vector<Held<S>>(count)};
-    if (classes_.classes().count > 1) potential.gain = convert_all<Held<S>>(gains_above(bounds.tops));
+    if (classes_.classes().count > 1)
+      potential.gain = convert_all<Held<S>>(gains_above(bounds.tops));
     for (std::size_t i = 0; i < recurrent_.size(); ++i)
       potential.bias[recurrent_[i]] = convert<Held<S>>(bounds.bias[i]);
     if (!bounds.correction.empty()) potential.correction.resize(count);

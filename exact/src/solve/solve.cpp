@@ -29,9 +29,8 @@ class Solver {
       throw NumericalError("no optimum could be certified" + best_interval() + ": " +
                            join(causes_, "; "));
     add_near_optimum(*answer_);
-    answer_->ratio_is_ambiguous =
-        has_ratio(job_.problem) && !job_.given.discount &&
-        has_ambiguous_ratio(job_.problem, *answer_, job_.options.budget);
+    answer_->ratio_is_ambiguous = has_ratio(job_.problem) && !job_.given.discount &&
+                                  has_ambiguous_ratio(job_.problem, *answer_, job_.options.budget);
     return std::move(*answer_);
   }
 
@@ -63,8 +62,7 @@ class Solver {
     if (job_.options.exact || is_settled_) return;
     if (!job_.is_tiny() && !settles_edge() && (job_.is_small() || !answer_))
       attempt("in 160 digits", by_elimination<Precise>);
-    if (job_.is_tiny() || !answer_ || settles_edge())
-      attempt("in rationals", in_rationals);
+    if (job_.is_tiny() || !answer_ || settles_edge()) attempt("in rationals", in_rationals);
   }
 
   /// Only the budget excuses an answer that may miss a bound. Rationals have no rounding, so their
@@ -156,7 +154,8 @@ class Solver {
 };
 
 /// Infeasibility comes without the ranges.
-Solution solve_tersely(const Problem& problem, const SolveOptions& options, const Control& control) {
+Solution solve_tersely(const Problem& problem, const SolveOptions& options,
+                       const Control& control) {
   validate(problem);
   require_ordinary(problem, "this solver");
   SolveJob job(problem, options, control);

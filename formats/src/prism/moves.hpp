@@ -148,7 +148,8 @@ class Moves {
     }
     if (program_.has_rates) return;
     if (plain(total) <= 0 || (!normalize_ && std::abs(plain(total) - 1) > kRowSumTolerance))
-      fail(one.command->offset, fmt::format("the probabilities sum to {:.12g}, not 1", plain(total)));
+      fail(one.command->offset,
+           fmt::format("the probabilities sum to {:.12g}, not 1", plain(total)));
     for (Weight& weight : std::span(weights_).subspan(one.weights)) weight = weight / total;
   }
 
@@ -178,8 +179,8 @@ class Moves {
           return program_.expressions->whole_value(assignment.second, {values()});
         });
         if (value < variable.low || value > variable.high)
-          fail(command.offset, fmt::format("{} would become {}, outside its range [{}..{}]", variable.name,
-                                    value, variable.low, variable.high));
+          fail(command.offset, fmt::format("{} would become {}, outside its range [{}..{}]",
+                                           variable.name, value, variable.low, variable.high));
         states_.pack(assignment.first, value, next_);
       }
       choose_update(module + 1, weight * own);

@@ -141,8 +141,9 @@ class Compiler {
     for (std::size_t copies = 0; is_copy(*source); ++copies) {
       const std::vector<Expression>& words = source->operands[1].operands;
       if (!module_statements_.contains(words[0].text) || copies > module_statements_.size())
-        throw LanguageError(words[0].offset, "no module with commands, nor a copy of one, is called " +
-                                                 in_quotes(words[0].text));
+        throw LanguageError(
+            words[0].offset,
+            "no module with commands, nor a copy of one, is called " + in_quotes(words[0].text));
       Renaming earlier;
       for (std::size_t i = 1; i < words.size(); i += 2) {
         if (!earlier.emplace(words[i].text, module.renamed(words[i + 1].text)).second)
@@ -186,13 +187,15 @@ class Compiler {
       variable.high = whole_constant(parts[1].operands[1], module, false);
     }
     has_first_values_ = has_first_values_ || parts.size() > 2;
-    variable.first =
-        parts.size() > 2 ? whole_constant(parts[2], module, variable.is_truth) : parts[1].text == "int" ? 0 : variable.low;
+    variable.first = parts.size() > 2         ? whole_constant(parts[2], module, variable.is_truth)
+                     : parts[1].text == "int" ? 0
+                                              : variable.low;
     if (variable.first < variable.low || variable.first > variable.high)
       throw LanguageError(parts[0].offset,
                           fmt::format("{} starts at {}, outside its range [{}..{}]", variable.name,
                                       variable.first, variable.low, variable.high));
-    (*slots_)[variable.name] = {program_.variables.size(), variable.is_truth, std::max(-variable.low, variable.high)};
+    (*slots_)[variable.name] = {program_.variables.size(), variable.is_truth,
+                                std::max(-variable.low, variable.high)};
     program_.variables.push_back(std::move(variable));
     owners_.push_back(module.name);
   }
@@ -224,7 +227,9 @@ class Compiler {
   Command command_of(const Expression& member, const Module& module) {
     if (member.text == "timed" && !program_.has_rates)
       throw LanguageError(member.offset, "a command in <> has rates, so the model must be a ctmc");
-    Command command{expressions().truth(member.operands[1], module.renaming), {}, member.offset,
+    Command command{expressions().truth(member.operands[1], module.renaming),
+                    {},
+                    member.offset,
                     static_cast<std::size_t>(&module - modules_.data())};
     for (const Expression& update : std::span(member.operands).subspan(2))
       command.updates.push_back(update_of(update, module));
@@ -256,11 +261,14 @@ class Compiler {
   void require_one_writer(const CommandGroup& group) const {
     std::map<std::size_t, std::size_t> writers;
     for (const IndexRange& commands : group.by_module) {
-      for (const Command& command : std::span(program_.commands).subspan(commands.first, commands.size())) {
+      for (const Command& command :
+           std::span(program_.commands).subspan(commands.first, commands.size())) {
         for (const Update& update : command.updates) {
           for (const auto& [variable, value] : update.assignments) {
-            if (writers.try_emplace(variable, command.module).first->second == command.module) continue;
-            throw LanguageError(command.offset,
+            if (writers.try_emplace(variable, command.module).first->second == command.module)
+              continue;
+            throw LanguageError(
+                command.offset,
                 fmt::format("two modules change {} in commands that synchronise on {}",
                             program_.variables[variable].name, group.name));
           }
@@ -293,7 +301,8 @@ class Compiler {
       if (block == nullptr || uses.at(group.name) == 1) continue;
       for (const IndexRange& commands : group.by_module)
         group.name += "@" + modules_[program_.commands[commands.first].module].name;
-      if (const std::size_t count = ++uses[group.name]; count > 1) group.name += fmt::format("/{}", count);
+      if (const std::size_t count = ++uses[group.name]; count > 1)
+        group.name += fmt::format("/{}", count);
     }
   }
 
@@ -318,7 +327,7 @@ class Compiler {
 
   void add_label(const Expression& statement) {
     program_.labels.push_back({unquoted(statement.operands[0]),
-                                 expressions().truth(statement.operands[1]), statement.offset});
+                               expressions().truth(statement.operands[1]), statement.offset});
   }
 
   void take_start(const Expression& statement) {
@@ -348,7 +357,8 @@ class Compiler {
 
 void require_few_commands(std::size_t count) {
   if (count > kMostCommands)
-    throw InputError(fmt::format("the commands, with their copies, are over the limit of {}", kMostCommands));
+    throw InputError(
+        fmt::format("the commands, with their copies, are over the limit of {}", kMostCommands));
 }
 
 Program compile(std::string_view text, const Assignments& constants) {

@@ -61,7 +61,8 @@ class StartFinder {
 std::vector<std::vector<CommandGroup>> private_commands(const Program& program) {
   std::vector<std::vector<CommandGroup>> groups(program.own_variables.size());
   for (const CommandGroup& group : program.groups) {
-    for (const std::size_t index : group.by_module.size() == 1 ? group.by_module[0] : IndexRange()) {
+    for (const std::size_t index :
+         group.by_module.size() == 1 ? group.by_module[0] : IndexRange()) {
       const Command& command = program.commands[index];
       const IndexRange own = program.own_variables[command.module];
       const auto is_own = [&](Handle handle) {
@@ -106,7 +107,8 @@ Reachable explore(const Program& program, const ReadOptions& options) {
   if (found.states.size() == 0) throw InputError("no state meets the condition of init");
   const StateSet starts = found.states;
   require_small_product(program, starts, options);
-  Moves<double> moves(program, program.groups, found.states, options.normalize, most_branches(options));
+  Moves<double> moves(program, program.groups, found.states, options.normalize,
+                      most_branches(options));
   for (std::size_t state = 0, transitions = 0; state < found.states.size(); ++state) {
     moves.find(state);
     for (const auto& move : moves.moves())

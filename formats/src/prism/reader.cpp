@@ -27,7 +27,8 @@ class Assembler {
     for (const RewardStructure& structure : program.rewards) {
       std::vector<Handle> guards;
       for (const RewardItem& item : structure.items) guards.push_back(item.guard);
-      payers_.push_back({structure, GuardTable(program, guards), per_time.contains(structure.name)});
+      payers_.push_back(
+          {structure, GuardTable(program, guards), per_time.contains(structure.name)});
     }
   }
 
@@ -61,7 +62,8 @@ class Assembler {
   };
 
   Labels state_labels() {
-    Labels labels{.count = found_.states.size(), .order_is_incidental = program_.variables.size() > 1};
+    Labels labels{.count = found_.states.size(),
+                  .order_is_incidental = program_.variables.size() > 1};
     std::vector<double> values(program_.variables.size());
     coordinates_.reserve(labels.count * values.size());
     for (std::size_t state = 0; state < labels.count && !values.empty(); ++state) {
@@ -119,11 +121,14 @@ class Assembler {
       const std::string& label = program_.groups[move.group].label;
       for (std::size_t i = 0; i < earnings_.size(); ++i) {
         // Time passes once, however many commands of a label are enabled.
-        const auto has_label = [&](const Move& one) { return program_.groups[one.group].label == label; };
+        const auto has_label = [&](const Move& one) {
+          return program_.groups[one.group].label == label;
+        };
         if (payers_[i].is_per_time && std::any_of(moves.data(), &move, has_label)) continue;
         const Weight each = earned(payers_[i], &label);
         const bool is_paid_at_rate = program_.has_rates && !payers_[i].is_per_time;
-        earnings_[i].back() = earnings_[i].back() + (is_paid_at_rate ? frequency * each : each / count);
+        earnings_[i].back() =
+            earnings_[i].back() + (is_paid_at_rate ? frequency * each : each / count);
       }
     }
   }

@@ -6,8 +6,11 @@
 #include <fmt/format.h>
 
 #include "certificate.hpp"
+#include "compile/wording.hpp"
 #include "judge/claim_form.hpp"
 #include "judge/judge.hpp"
+#include "judge/solving.hpp"
+#include "judge/without_value.hpp"
 #include "proof/prover.hpp"
 #include "unichain/language/syntax.hpp"
 #include "unichain/support/settings.hpp"
@@ -48,10 +51,13 @@ class ClaimChecker {
 
   ClaimResult run() const {
     const bool searches = limits_.fixed || (limits_.tries > 0 && limits_.seconds > 0);
-    ClaimResult result{searches ? worst_conclusion() : SearchResult{{.verdict = Verdict::inconclusive, .searched = Searched()}}};
+    ClaimResult result{
+        searches ? worst_conclusion()
+                 : SearchResult{{.verdict = Verdict::inconclusive, .searched = Searched()}}};
     Finding& finding = result.finding;
     finding.id = claim_.name();
     finding.source = program_.source;
+    finding.statement = restated(claim_.text(), program_, space_, limits_);
     if (!limits_.fixed) finding.model = "searched";
     if (result.instance) result.instance->claim = claim_.text();
     if (!searches) finding.note = "nothing was searched";
@@ -59,9 +65,13 @@ class ClaimChecker {
         !has_unit_reward(options_.search.fixed->problem))
       add_note(finding, "r is the model's objective, scaled to [0, 1]");
     if (options_.proof && finding.verdict != Verdict::refuted) add_proof(result, *options_.proof);
-    if (options_.gives_certificate && finding.verdict == Verdict::refuted && finding.families.empty()) {
-      const std::size_t broken = std::ranges::find(program_.conclusions, finding.latex, &Assertion::latex) - program_.conclusions.begin();
-      result.certificate = certificate_text({claim_, refutation_of(program_, broken, result.instance.value(), options_.budget)});
+    if (options_.gives_certificate && finding.verdict == Verdict::refuted &&
+        finding.families.empty()) {
+      const std::size_t broken =
+          std::ranges::find(program_.conclusions, finding.latex, &Assertion::latex) -
+          program_.conclusions.begin();
+      result.certificate = certificate_text(
+          {claim_, refutation_of(program_, broken, result.instance.value(), options_.budget)});
     }
     return result;
   }
@@ -75,6 +85,8 @@ class ClaimChecker {
       throw InputError(
           fmt::format("{} = {} is outside the claim's {}", name, value, to_string(*number)));
     *number = {name, value, value, false, false, number->is_whole, number->by_state};
+    if (parse_ratio(formula) && written_fraction(formula) != shortest_decimal(value))
+      number->exact_low = number->exact_high = written_fraction(formula);
   }
 
   void adopt(Instance& fixed) {
@@ -89,8 +101,9 @@ class ClaimChecker {
     fixed.checks.clear();
     for (const FreeNumber& number : space_.numbers) {
       if (number.low == number.high)
-        fixed.unknowns.numbers[number.name].assign(
-            number.by_state ? fixed.problem.model->state_count() : 1, number.low);
+        number.assign(
+            fixed.unknowns,
+            std::vector(number.by_state ? fixed.problem.model->state_count() : 1, number.low));
     }
     const bool has_actions =
         fixed.problem.model->choice_count() > fixed.problem.model->state_count();
@@ -102,20 +115,36 @@ class ClaimChecker {
   SearchResult worst_conclusion() const {
     std::optional<SearchResult> worst;
     Searched searched;
+    std::optional<WithoutValue> without_value;
     for (const Assertion& conclusion : program_.conclusions) {
       SearchResult one = is_one_instance_ ? on_the_instance(conclusion) : by_search(conclusion);
       one.finding.latex = conclusion.latex;
+      if (!without_value && one.finding.without_value) without_value = explained(one, conclusion);
       absorb(searched, one.finding.searched.value());
       if (!worst || fares_worse(one.finding, worst->finding)) worst = std::move(one);
       if (worst->finding.verdict == Verdict::refuted) break;
     }
     worst.value().finding.searched = searched;
+    worst->finding.without_value = without_value;
     worst->tried = searched.tried;
     return std::move(*worst);
   }
 
+  WithoutValue explained(const SearchResult& result, const Assertion& conclusion) const {
+    WithoutValue lack = result.finding.without_value.value();
+    Instance instance = lack.instance ? *lack.instance : result.instance.value();
+    instance.claim = claim_.text();
+    lack.hypothesis =
+        excluding_hypothesis(claim_.text(), program_, conclusion, instance, options_.budget);
+    lack.instance = std::make_shared<const Instance>(std::move(instance));
+    return lack;
+  }
+
   SearchResult by_search(const Assertion& conclusion) const {
     const Budget& quick = limits_.fixed ? options_.budget : kBudgetOfATry;
+    const SolvingPlan plan = plan_solving(program_, space_);
+    // An identity is often written as a difference that is 0.
+    const bool is_identity = conclusion.kind == Assertion::Kind::equal;
     return search(
         {.name = claim_.name(),
          .space = space_,
@@ -126,7 +155,13 @@ class ClaimChecker {
                return judge_exactly(program_, conclusion, one, options_.budget);
              },
          .is_exact = true,
-         .is_order = conclusion.kind == Assertion::Kind::order},
+         .is_order = conclusion.kind == Assertion::Kind::order,
+         .solve =
+             [&](Instance& one, bool exactly) {
+               solve_hypotheses(program_, plan, one, exactly ? options_.budget : quick, exactly);
+             },
+         .needs_luck = plan.leaves_equation || (plan.leaves_inequality && !is_identity),
+         .bounded_sizes = bounded_sizes(program_)},
         limits_, options_.stop);
   }
 
@@ -161,10 +196,12 @@ class ClaimChecker {
     limits.keeps_witness = options_.gives_certificate;
     const Proof proof = prove(program_, limits, options_.stop);
     if (proof.range.states > 0) finding.proved = proof.range;
-    if (finding.proved && options_.gives_certificate) result.certificate = certificate_text({claim_, proof});
+    if (finding.proved && options_.gives_certificate)
+      result.certificate = certificate_text({claim_, proof});
     // With one state there is hardly a chain, and a claim that nothing meets says nothing.
-    const bool is_open = finding.verdict == Verdict::holds || finding.searched.value().tried == 0;
-    if (proof.range.states > 1 && is_open) {
+    const bool is_open = finding.verdict == Verdict::holds || finding.searched.value().tried == 0 ||
+                         finding.note.starts_with(kOnlyTrivial);
+    if (proof.range.states > 1 && is_open && !finding.without_value) {
       finding.verdict = Verdict::proved;
       finding.note.clear();
     }

@@ -6,9 +6,11 @@ namespace unichain {
 namespace {
 
 /// plus + weight × P v, by choice.
-Fractions scores_of(const Controlled<Rational>& chain, const Rational& weight, const Fractions& v, const Fractions& plus = {}) {
+Fractions scores_of(const Controlled<Rational>& chain, const Rational& weight, const Fractions& v,
+                    const Fractions& plus = {}) {
   Fractions scores = product_of(chain.moves, v);
-  for (std::size_t i = 0; i < scores.size(); ++i) scores[i] = weight * scores[i] + (plus.empty() ? 0 : plus[i]);
+  for (std::size_t i = 0; i < scores.size(); ++i)
+    scores[i] = weight * scores[i] + (plus.empty() ? 0 : plus[i]);
   return scores;
 }
 
@@ -58,12 +60,14 @@ ExampleWorld::Walk ExampleWorld::best_walk(bool second_kernel, const Tests& test
     Hint better = choices;
     for (std::size_t choice = 0; choice < example_.state_of.size(); ++choice) {
       const std::size_t state = example_.state_of[choice];
-      if (scores_at(choice) > scores_at(index_in(better, state, example_.state_of.size()))) better[state] = choice;
+      if (scores_at(choice) > scores_at(index_in(better, state, example_.state_of.size())))
+        better[state] = choice;
     }
     return better;
   };
   if (first.empty()) first = first_choices_of(example_.state_of);
-  const Hint best = hints_.next([&](ExampleSearch& search) { return search.best_choices(first, improved); });
+  const Hint best =
+      hints_.next([&](ExampleSearch& search) { return search.best_choices(first, improved); });
   require_of_hint(improved(best) == best, "a policy that should be optimal can be improved");
   return walk_of(second_kernel, weights_of(best));
 }
@@ -91,35 +95,48 @@ std::optional<Rational> ExampleWorld::diameter(bool second_kernel) {
     std::vector<bool> open(graph.size(), true);
     open[target] = false;
     // A policy that may never arrive has no solution to these equations.
-    const auto tests = [&](Walk& chain) { return std::vector<Fractions>{scores_of(chain, -1, chain.time_in(open))}; };
+    const auto tests = [&](Walk& chain) {
+      return std::vector<Fractions>{scores_of(chain, -1, chain.time_in(open))};
+    };
     const std::vector<std::size_t> steps = steps_from(reversed, target);
     Hint nearer = first_choices_of(example_.state_of);
     for (std::size_t choice = 0; choice < any.moves.size(); ++choice) {
       for (const auto& [next, chance] : any.moves[choice]) {
-        if (steps[next] < steps[example_.state_of[choice]]) nearer[example_.state_of[choice]] = choice;
+        if (steps[next] < steps[example_.state_of[choice]])
+          nearer[example_.state_of[choice]] = choice;
       }
     }
-    longest = std::max(longest, std::ranges::max(best_walk(second_kernel, tests, nearer).time_in(open)));
+    longest =
+        std::max(longest, std::ranges::max(best_walk(second_kernel, tests, nearer).time_in(open)));
   }
   return longest;
 }
 
 /// A mixture earns the value, and no policy earns more of the Lagrangian.
-const ExampleWorld::Optimum& ExampleWorld::constrained_optimum(bool second_kernel, bool for_margin) {
-  if (const auto known = optima_.find({second_kernel, for_margin}); known != optima_.end()) return known->second;
+const ExampleWorld::Optimum& ExampleWorld::constrained_optimum(bool second_kernel,
+                                                               bool for_margin) {
+  if (const auto known = optima_.find({second_kernel, for_margin}); known != optima_.end())
+    return known->second;
   const std::size_t count = layout_.constraints;
   const std::size_t width = 1 + example_.state_of.size();
   if (for_margin && count == 0) throw UndefinedError("slater needs a constraint");
-  const Hint hint = hints_.next([&](ExampleSearch& search) { return search.constrained_optimum(second_kernel, for_margin); });
-  if (hint.empty()) throw UndefinedError("there is no constrained optimum, since the bounds cannot be met");
-  require_of_hint(hint.size() > count && (hint.size() - count) % width == 0 && std::ranges::min(hint) >= 0, "an optimum has the wrong form");
-  const auto slice = [&](std::size_t first, std::size_t length) { return Fractions(hint.data() + first, hint.data() + first + length); };
+  const Hint hint = hints_.next(
+      [&](ExampleSearch& search) { return search.constrained_optimum(second_kernel, for_margin); });
+  if (hint.empty())
+    throw UndefinedError("there is no constrained optimum, since the bounds cannot be met");
+  require_of_hint(
+      hint.size() > count && (hint.size() - count) % width == 0 && std::ranges::min(hint) >= 0,
+      "an optimum has the wrong form");
+  const auto slice = [&](std::size_t first, std::size_t length) {
+    return Fractions(hint.data() + first, hint.data() + first + length);
+  };
   Optimum optimum{.multipliers = slice(0, count)};
   Fractions averages(count + 1);
   Rational total;
   for (std::size_t first = count; first < hint.size(); first += width) {
     Walk chain = walk_of(second_kernel, slice(first + 1, width - 1));
-    for (std::size_t g = 0; g <= count; ++g) averages[g] += hint[first] * chain.average(example_.signals[g]);
+    for (std::size_t g = 0; g <= count; ++g)
+      averages[g] += hint[first] * chain.average(example_.signals[g]);
     if (hint.size() == count + width) optimum.policy = chain.policy;
     total += hint[first];
   }
@@ -127,18 +144,21 @@ const ExampleWorld::Optimum& ExampleWorld::constrained_optimum(bool second_kerne
   Rational weight;
   Rational least = count == 0 ? 0 : averages[1];
   for (std::size_t k = 0; k < count; ++k) {
-    for (std::size_t i = 0; i < lagrangian.size(); ++i) lagrangian[i] += hint[k] * example_.signals[k + 1][i];
+    for (std::size_t i = 0; i < lagrangian.size(); ++i)
+      lagrangian[i] += hint[k] * example_.signals[k + 1][i];
     weight += hint[k];
     least = std::min(least, averages[k + 1]);
   }
   optimum.value = for_margin ? least : averages[0];
-  require_of_hint(total == 1 && (for_margin ? weight == 1 : least >= 0) &&
-                      bias_optimal_walk(second_kernel, lagrangian).average(lagrangian) == optimum.value,
-                  "a constrained optimum does not meet its bounds, or its dual");
+  require_of_hint(
+      total == 1 && (for_margin ? weight == 1 : least >= 0) &&
+          bias_optimal_walk(second_kernel, lagrangian).average(lagrangian) == optimum.value,
+      "a constrained optimum does not meet its bounds, or its dual");
   return optima_[{second_kernel, for_margin}] = std::move(optimum);
 }
 
-std::optional<Fractions> ExampleWorld::of_every_policy(const Step& step, const Fractions& argument) {
+std::optional<Fractions> ExampleWorld::of_every_policy(const Step& step,
+                                                       const Fractions& argument) {
   const std::string& name = step.name;
   const bool second = step.side.second_kernel;
   const Fractions& reward = example_.signals[0];
@@ -146,10 +166,14 @@ std::optional<Fractions> ExampleWorld::of_every_policy(const Step& step, const F
   if (name == "h_opt") return bias_optimal_walk(second, reward).quantity("V", reward, {});
   if (name == "V_opt_discounted") {
     const Rational& gamma = discount(argument[0]);
-    const auto tests = [&](Walk& chain) { return std::vector<Fractions>{scores_of(chain, gamma, chain.discounted(gamma, reward), reward)}; };
+    const auto tests = [&](Walk& chain) {
+      return std::vector<Fractions>{
+          scores_of(chain, gamma, chain.discounted(gamma, reward), reward)};
+    };
     return best_walk(second, tests).discounted(gamma, reward);
   }
-  if (name == "J_constrained" || name == "slater") return Fractions{constrained_optimum(second, name == "slater").value};
+  if (name == "J_constrained" || name == "slater")
+    return Fractions{constrained_optimum(second, name == "slater").value};
   if (name == "lambda_opt") return constrained_optimum(second, false).multipliers;
   if (name == "pi_opt") {
     const Fractions& policy = constrained_optimum(second, false).policy;
@@ -157,11 +181,15 @@ std::optional<Fractions> ExampleWorld::of_every_policy(const Step& step, const F
     return policy;
   }
   if (name != "sup_C_hit" && name != "sup_C_tar" && name != "sup_kemeny") return std::nullopt;
-  // Each is linear-fractional in every row of the policy, so a deterministic one gives the supremum.
-  const ClassLabels over = name == "sup_C_tar" ? walk_of(second, Fractions(reward.size(), 1)).labels() : ClassLabels(layout_.states, 1);
+  // Each is linear-fractional in every row of the policy, so a deterministic one gives the
+  // supremum.
+  const ClassLabels over = name == "sup_C_tar"
+                               ? walk_of(second, Fractions(reward.size(), 1)).labels()
+                               : ClassLabels(layout_.states, 1);
   Rational largest;
   for_each_policy(second, [&](Walk& chain) {
-    if (std::ranges::max(chain.labels()) > 1) throw UndefinedError("a supremum needs one recurrent class under every policy");
+    if (std::ranges::max(chain.labels()) > 1)
+      throw UndefinedError("a supremum needs one recurrent class under every policy");
     largest = std::max(largest, name == "sup_C_hit" ? chain.longest_time() : chain.trace(over));
     return true;
   });

@@ -13,8 +13,10 @@ void add_term(Symbolic& sum, const Symbolic::Product& product, const Quotient& f
   if (term->second.top.is_zero()) sum.terms.erase(term);
 }
 
-Symbolic of_constant(const Symbolic& x, Enclosure (*function)(const Enclosure&), const char* otherwise) {
-  const std::optional<Enclosure> value = x.deduction != nullptr ? x.deduction->enclosure(x) : std::nullopt;
+Symbolic of_constant(const Symbolic& x, Enclosure (*function)(const Enclosure&),
+                     const char* otherwise) {
+  const std::optional<Enclosure> value =
+      x.deduction != nullptr ? x.deduction->enclosure(x) : std::nullopt;
   if (!value) throw BeyondMethod(otherwise);
   return x.deduction->constant(function(*value));
 }
@@ -66,9 +68,13 @@ Symbolic larger(const Symbolic& a, const Symbolic& b) {
 }
 Symbolic absolute(const Symbolic& x) { return larger(x, -x); }
 Symbolic reciprocal(const Symbolic& x) { return x.deduction->inverse_of(x); }
-Symbolic square_root(const Symbolic& x) { return of_constant(x, square_root, "a root is no polynomial"); }
+Symbolic square_root(const Symbolic& x) {
+  return of_constant(x, square_root, "a root is no polynomial");
+}
 Symbolic logarithm(const Symbolic& x) { return of_constant(x, logarithm, "ln is no polynomial"); }
-Symbolic exponential(const Symbolic& x) { return of_constant(x, exponential, "exp is no polynomial"); }
+Symbolic exponential(const Symbolic& x) {
+  return of_constant(x, exponential, "exp is no polynomial");
+}
 
 Symbolic resolved(const Symbolic& x, const Cases& cases) {
   Symbolic sum{x.deduction};
@@ -87,10 +93,14 @@ Symbolic resolved(const Symbolic& x, const Cases& cases) {
 std::optional<Symbolic> at_end(const Symbolic& x, std::size_t variable, bool at_one) {
   Symbolic end{x.deduction};
   for (const auto& [product, factor] : x.terms) {
-    const auto has_it = [&, &top = factor.top](const auto& power) { return top.ring().factor(power.first).degree_in(variable) > 0; };
-    if (factor.top.degree_in(variable) > 1 || std::ranges::any_of(factor.bottom, has_it)) return std::nullopt;
+    const auto has_it = [&, &top = factor.top](const auto& power) {
+      return top.ring().factor(power.first).degree_in(variable) > 0;
+    };
+    if (factor.top.degree_in(variable) > 1 || std::ranges::any_of(factor.bottom, has_it))
+      return std::nullopt;
     const Polynomial level = factor.top.coefficient(variable, 0);
-    add_term(end, product, {at_one ? level + factor.top.coefficient(variable, 1) : level, factor.bottom});
+    add_term(end, product,
+             {at_one ? level + factor.top.coefficient(variable, 1) : level, factor.bottom});
   }
   return end;
 }

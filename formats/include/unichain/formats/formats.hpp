@@ -69,8 +69,8 @@ struct FileFormat {
 /// cmdp/1, CSV, the PRISM language, the explicit files of PRISM and Storm, and DRN.
 Registry<FileFormat> builtin_formats();
 
-/// The extension before any .gz picks the format, and the last one added wins. Throws InputError naming the file,
-/// the place and the cause.
+/// The extension before any .gz picks the format, and the last one added wins. Throws InputError
+/// naming the file, the place and the cause.
 LoadedProblem read_problem(const std::filesystem::path& path, const ProblemOptions& options = {},
                            const Registry<FileFormat>& formats = builtin_formats());
 

@@ -9,8 +9,8 @@ namespace unichain {
 
 inline constexpr std::uintmax_t kMaxFileBytes = std::uintmax_t{4} << 30;
 
-/// The text of a file or a pipe, unpacked if gzip made it, and without a UTF-8 byte-order mark. Throws InputError naming the file
-/// and cause.
+/// The text of a file or a pipe, unpacked if gzip made it, and without a UTF-8 byte-order mark.
+/// Throws InputError naming the file and cause.
 std::string read_text_file(const std::filesystem::path& path);
 
 enum class Durability {

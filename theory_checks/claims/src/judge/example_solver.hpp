@@ -11,7 +11,8 @@ Example example_of(const Program& program, const Instance& instance);
 /// Solves what the checker will test. It refers to the instance.
 class ExampleSolver final : public ExampleSearch {
  public:
-  ExampleSolver(const Instance& instance, const Budget& budget) : instance_(instance), budget_(budget) {}
+  ExampleSolver(const Instance& instance, const Budget& budget)
+      : instance_(instance), budget_(budget) {}
 
   Hint solution(const Rows<Rational>& matrix, const Fractions& right) override;
   Hint best_choices(Hint first, const std::function<Hint(const Hint&)>& improved) override;

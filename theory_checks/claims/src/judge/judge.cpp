@@ -63,12 +63,17 @@ class ClaimJudge {
     try {
       if (meets_hypotheses()) {
         decide(conclusion);
+        const auto [left, right] = interpreter_.sides(conclusion);
+        const auto is_zero = [](const Scalar& x) { return holds_zero(World::rounded(x)); };
+        finding_.sides_vanish =
+            std::ranges::all_of(left, is_zero) && std::ranges::all_of(right, is_zero);
       } else {
         finding_.verdict = Verdict::not_applicable;
         finding_.note = "needs " + finding_.hypotheses.back().text;
       }
     } catch (const UndefinedError& error) {
       give_up(Verdict::skipped, error);
+      finding_.without_value = {error.what()};
     } catch (const NumericalError& error) {
       give_up(kIsExact ? Verdict::inconclusive : Verdict::skipped, error);
     }
@@ -96,7 +101,8 @@ class ClaimJudge {
     finding_.note = error.what();
   }
 
-  bool meets_hypotheses() {
+  /// One that has no value is not met.
+  bool meets_hypotheses() try {
     for (const Structure structure : program_.structures) {
       finding_.hypotheses.push_back(
           {std::string(to_string(structure)), has_structure(program_, world_, structure)});
@@ -104,6 +110,10 @@ class ClaimJudge {
     }
     return std::ranges::all_of(program_.hypotheses,
                                [&](const Assertion& one) { return meets(one); });
+  } catch (const UndefinedError& error) {
+    finding_.hypotheses.push_back(
+        {fmt::format("a value of each hypothesis, but {}", error.what()), false});
+    return false;
   }
 
   bool meets(const Assertion& assertion) {
@@ -163,7 +173,8 @@ class ClaimJudge {
                   conclusion.kind == Assertion::Kind::below ? "<" : "<=", conclusion.sides[0])
             : conclusion.text;
     worst.comparison.where = oriented + place_of(shape, worst.entry);
-    if (const int sign = interpreter_.infinite_sign(conclusion.left, worst.entry); sign != 0 && worst.verdict == Verdict::refuted)
+    if (const int sign = interpreter_.infinite_sign(conclusion.left, worst.entry);
+        sign != 0 && worst.verdict == Verdict::refuted)
       worst.comparison.lhs = conclusion.kind == Assertion::Kind::equal ? kHuge : sign * kHuge;
     finding_.verdict = worst.verdict;
     finding_.decisive = std::move(worst.comparison);
@@ -197,8 +208,7 @@ class ClaimJudge {
     return sign == 0 ? shown_entry(interpreter_.value(step, entry)) : sign > 0 ? "∞" : "-∞";
   }
 
-  std::vector<std::vector<std::string>> rows_of(const Shape& shape,
-std::size_t step) const {
+  std::vector<std::vector<std::string>> rows_of(const Shape& shape, std::size_t step) const {
     const Layout& layout = world_.layout();
     std::vector<std::vector<std::string>> rows;
     for (std::size_t i = 0; i < layout.size(shape); ++i) {
@@ -225,9 +235,10 @@ std::size_t step) const {
     }
     for (std::size_t side = 0; side < 2; ++side) {
       const bool is_left = (side == 0) != conclusion.is_reversed;
-      finding_.shown.push_back({conclusion.sides[side] + place_of(shape, entry),
-                                with_index(conclusion.sides_latex[side], shape, entry),
-                                {{entry_text(is_left ? conclusion.left : conclusion.right, entry)}}});
+      finding_.shown.push_back(
+          {conclusion.sides[side] + place_of(shape, entry),
+           with_index(conclusion.sides_latex[side], shape, entry),
+           {{entry_text(is_left ? conclusion.left : conclusion.right, entry)}}});
     }
   }
 
@@ -261,15 +272,18 @@ Finding judge_rounded(const Program& program, const Assertion& conclusion, const
 Finding judge_exactly(const Program& program, const Assertion& conclusion, const Instance& instance,
                       const Budget& budget) try {
   Finding finding = ClaimJudge<ExactWorld>(program, instance, budget).judge(conclusion);
-  if (finding.verdict == Verdict::refuted) refutation_of(program, &conclusion - program.conclusions.data(), instance, budget);
+  if (finding.verdict == Verdict::refuted)
+    refutation_of(program, &conclusion - program.conclusions.data(), instance, budget);
   return finding;
 } catch (const NumericalError& error) {
   return {.model = instance.name, .verdict = Verdict::inconclusive, .note = error.what()};
 }
 
-Refutation refutation_of(const Program& program, std::size_t conclusion, const Instance& instance, const Budget& budget) {
+Refutation refutation_of(const Program& program, std::size_t conclusion, const Instance& instance,
+                         const Budget& budget) {
   SolvedExample solved(program, instance, budget, true);
-  const Established checked = ClaimChecks::refutation(program, conclusion, solved.example, solved.hints, budget.operations);
+  const Established checked =
+      ClaimChecks::refutation(program, conclusion, solved.example, solved.hints, budget.operations);
   return {conclusion, solved.example, checked.witness};
 }
 

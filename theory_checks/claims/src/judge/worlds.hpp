@@ -10,8 +10,8 @@
 
 namespace unichain {
 
-/// An instance in doubles, for the Interpreter. What lies within its error of 0, or of a whole number,
-/// is taken to be that. It refers to its arguments.
+/// An instance in doubles, for the Interpreter. What lies within its error of 0, or of a whole
+/// number, is taken to be that. It refers to its arguments.
 class RoundedWorld {
  public:
   using Scalar = Ball;
@@ -54,8 +54,11 @@ class RoundedWorld {
 
 /// What an ExactWorld is made from.
 struct SolvedExample {
-  SolvedExample(const Program& program, const Instance& instance, const Budget& budget, bool keeps_witness = false)
-      : example(example_of(program, instance)), solver(instance, budget), hints(solver, keeps_witness) {}
+  SolvedExample(const Program& program, const Instance& instance, const Budget& budget,
+                bool keeps_witness = false)
+      : example(example_of(program, instance)),
+        solver(instance, budget),
+        hints(solver, keeps_witness) {}
   SolvedExample(const SolvedExample&) = delete;
   SolvedExample& operator=(const SolvedExample&) = delete;
 
@@ -68,7 +71,9 @@ struct SolvedExample {
 class ExactWorld final : SolvedExample, public ExampleWorld {
  public:
   ExactWorld(const Program& program, const Instance& instance, const Budget& budget)
-      : SolvedExample(program, instance, budget), ExampleWorld(program, example, hints, budget.operations), model_(*instance.problem.model) {}
+      : SolvedExample(program, instance, budget),
+        ExampleWorld(program, example, hints, budget.operations),
+        model_(*instance.problem.model) {}
 
   const Model& model() const { return model_; }
   static Ball rounded(const Enclosure& x) {

@@ -7,20 +7,25 @@ namespace unichain {
 namespace {
 
 /// Of the rows and the columns whose bits are set.
-Polynomial minor_of(const std::vector<Polynomial>& matrix, std::size_t size, unsigned rows, unsigned columns) {
+Polynomial minor_of(const std::vector<Polynomial>& matrix, std::size_t size, unsigned rows,
+                    unsigned columns) {
   Polynomial sum = matrix[0].ring().constant(rows == 0 ? 1 : 0);
   bool is_odd = false;
   for (std::size_t j = 0; j < size; ++j) {
     if ((columns >> j) % 2 == 0) continue;
     const Polynomial& entry = matrix[std::countr_zero(rows) * size + j];
-    if (!entry.is_zero()) sum = sum + (is_odd ? -entry : entry) * minor_of(matrix, size, rows & (rows - 1), columns ^ (1U << j));
+    if (!entry.is_zero())
+      sum = sum + (is_odd ? -entry : entry) *
+                      minor_of(matrix, size, rows & (rows - 1), columns ^ (1U << j));
     is_odd = !is_odd;
   }
   return sum;
 }
 
 bool denominator_has(const Quotient& x, std::size_t variable) {
-  return std::ranges::any_of(x.bottom, [&](const auto& power) { return x.top.ring().factor(power.first).degree_in(variable) > 0; });
+  return std::ranges::any_of(x.bottom, [&](const auto& power) {
+    return x.top.ring().factor(power.first).degree_in(variable) > 0;
+  });
 }
 
 }  // namespace
@@ -50,7 +55,8 @@ std::vector<Symbolic> inverse_by_minors(const Rows<Symbolic>& matrix) {
     std::map<std::size_t, int> common;
     for (const auto& [j, entry] : matrix[i]) {
       if (entry.terms.empty()) continue;
-      for (const auto& [place, power] : entry.as_quotient()->bottom) common[place] = std::max(common[place], power);
+      for (const auto& [place, power] : entry.as_quotient()->bottom)
+        common[place] = std::max(common[place], power);
     }
     for (const auto& [j, entry] : matrix[i]) {
       if (!entry.terms.empty()) entries[i * size + j] = top_over(*entry.as_quotient(), common);
@@ -58,14 +64,16 @@ std::vector<Symbolic> inverse_by_minors(const Rows<Symbolic>& matrix) {
     scales.push_back(top_over({one}, common));
   }
   const unsigned all = (1U << size) - 1;
-  const std::optional<Symbolic> share = safe_reciprocal(known.form({minor_of(entries, size, all, all)}));
+  const std::optional<Symbolic> share =
+      safe_reciprocal(known.form({minor_of(entries, size, all, all)}));
   if (!share) throw BeyondMethod("a linear system may have no solution");
   std::vector<Symbolic> inverse;
   for (std::size_t entry = 0; entry < size * size; ++entry) {
     const std::size_t i = entry / size;
     const std::size_t j = entry % size;
     const Polynomial minor = minor_of(entries, size, all ^ (1U << j), all ^ (1U << i));
-    inverse.push_back(known.form({(i + j) % 2 == 0 ? minor : -minor}) * *share * known.form({scales[j]}));
+    inverse.push_back(known.form({(i + j) % 2 == 0 ? minor : -minor}) * *share *
+                      known.form({scales[j]}));
   }
   return inverse;
 }
@@ -73,13 +81,16 @@ std::vector<Symbolic> inverse_by_minors(const Rows<Symbolic>& matrix) {
 std::optional<Symbolic> exact_quotient(const Symbolic& x, const Symbolic& divisor) {
   const Quotient* above = x.as_quotient();
   const Quotient* below = divisor.as_quotient();
-  const std::optional<Polynomial> top = above != nullptr && below != nullptr ? above->top.over(below->top) : std::nullopt;
+  const std::optional<Polynomial> top =
+      above != nullptr && below != nullptr ? above->top.over(below->top) : std::nullopt;
   if (!top) return std::nullopt;
-  return x.deduction->form({*top, above->bottom}) * x.deduction->form({top_over({top->ring().constant(1)}, below->bottom)});
+  return x.deduction->form({*top, above->bottom}) *
+         x.deduction->form({top_over({top->ring().constant(1)}, below->bottom)});
 }
 
 bool has_atom(const Symbolic& x, std::size_t atom) {
-  return std::ranges::any_of(x.terms, [&](const auto& term) { return std::ranges::binary_search(term.first, atom); });
+  return std::ranges::any_of(
+      x.terms, [&](const auto& term) { return std::ranges::binary_search(term.first, atom); });
 }
 
 Symbolic slope_in_atom(const Symbolic& x, std::size_t atom) {
@@ -94,7 +105,8 @@ Symbolic slope_in_atom(const Symbolic& x, std::size_t atom) {
   return slope;
 }
 
-std::optional<Symbolic> power_in_variable(const Symbolic& x, std::size_t variable, unsigned long power) {
+std::optional<Symbolic> power_in_variable(const Symbolic& x, std::size_t variable,
+                                          unsigned long power) {
   const Quotient* plain = x.as_quotient();
   if (plain == nullptr || denominator_has(*plain, variable)) return std::nullopt;
   return x.deduction->form({plain->top.coefficient(variable, power)}) *
@@ -104,9 +116,12 @@ std::optional<Symbolic> power_in_variable(const Symbolic& x, std::size_t variabl
 bool has_variable(const Symbolic& x, std::size_t variable) {
   return std::ranges::any_of(x.terms, [&](const auto& term) {
     const auto is_behind = [&](std::size_t atom) {
-      return std::ranges::any_of(x.deduction->atoms()[atom].branches, [&](const Symbolic& branch) { return has_variable(branch, variable); });
+      return std::ranges::any_of(x.deduction->atoms()[atom].branches, [&](const Symbolic& branch) {
+        return has_variable(branch, variable);
+      });
     };
-    return term.second.top.degree_in(variable) > 0 || denominator_has(term.second, variable) || std::ranges::any_of(term.first, is_behind);
+    return term.second.top.degree_in(variable) > 0 || denominator_has(term.second, variable) ||
+           std::ranges::any_of(term.first, is_behind);
   });
 }
 

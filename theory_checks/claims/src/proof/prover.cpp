@@ -21,7 +21,8 @@ class Prover final : public ProofSearch {
 
   Hint unknowns(const ModelCell& cell, const CellWorld& world) override {
     world_ = &world;
-    const bool is_symmetric = cell.actions == 0 && cell.pattern != ModelCell::Pattern::any && is_one_class(cell.labels);
+    const bool is_symmetric =
+        cell.actions == 0 && cell.pattern != ModelCell::Pattern::any && is_one_class(cell.labels);
     return {by_values_ && is_symmetric ? 1 : 0};
   }
 
@@ -65,12 +66,15 @@ class Prover final : public ProofSearch {
 
 Proof prove(const Program& program, const ProofLimits& limits, const std::stop_token& stop) {
   const std::chrono::duration<double> allowed(std::min(limits.seconds, 1e8));
-  const ProofBudget budget{std::chrono::steady_clock::now() + std::chrono::duration_cast<std::chrono::nanoseconds>(allowed),
+  const ProofBudget budget{std::chrono::steady_clock::now() +
+                               std::chrono::duration_cast<std::chrono::nanoseconds>(allowed),
                            1e6 * limits.megabytes, stop};
   Proof proof;
   if (sees_actions(program)) proof.range.actions = limits.actions;
-  if (program.sees_constraints) proof.range.constraints = std::max(limits.constraints, program.least_constraints);
-  const bool has_choice = program.sides == std::vector{Side()} && std::ranges::count(program.steps, "V", &Step::name) > 0;
+  if (program.sees_constraints)
+    proof.range.constraints = std::max(limits.constraints, program.least_constraints);
+  const bool has_choice = program.sides == std::vector{Side()} &&
+                          std::ranges::count(program.steps, "V", &Step::name) > 0;
   bool applies = false;
   // The unknowns that worked last come first.
   bool by_values = false;
@@ -78,7 +82,10 @@ Proof prove(const Program& program, const ProofLimits& limits, const std::stop_t
     Prover prover(by_values);
     ProofHints hints(prover, limits.keeps_witness);
     bool applies_here = false;
-    proof.witnesses.push_back(ClaimChecks::proof(program, {states, limits.actions, limits.constraints}, hints, budget, applies_here).witness);
+    proof.witnesses.push_back(ClaimChecks::proof(program,
+                                                 {states, limits.actions, limits.constraints},
+                                                 hints, budget, applies_here)
+                                  .witness);
     applies = applies || applies_here;
     proof.range.states = states;
   };
@@ -93,10 +100,13 @@ Proof prove(const Program& program, const ProofLimits& limits, const std::stop_t
       }
     }
     if (proof.range.states < states)
-      proof.obstacle = fmt::format("no proof for {} state{}: {}", states, states == 1 ? "" : "s", cause);
+      proof.obstacle =
+          fmt::format("no proof for {} state{}: {}", states, states == 1 ? "" : "s", cause);
   }
   if (applies) return proof;
-  return {{}, proof.obstacle.empty() ? "no model within the prover's limits meets the hypotheses" : proof.obstacle};
+  return {{},
+          proof.obstacle.empty() ? "no model within the prover's limits meets the hypotheses"
+                                 : proof.obstacle};
 }
 
 }  // namespace unichain

@@ -24,12 +24,14 @@ class Samples {
 
   Samples(const Deduction& known, PolynomialRing& ring);
 
-  /// With `obeys_facts`, only those count on which the hypotheses hold and each case is the true one.
-  /// None counts that needs an atom with no formula.
+  /// With `obeys_facts`, only those count on which the hypotheses hold and each case is the true
+  /// one. None counts that needs an atom with no formula.
   View view(const Cases& cases, bool obeys_facts);
   Values of(const Symbolic& x, const View& view);
 
-  Values of_fact(std::size_t index, const View& view) { return of_known(known_.facts()[index].form, view.atoms); }
+  Values of_fact(std::size_t index, const View& view) {
+    return of_known(known_.facts()[index].form, view.atoms);
+  }
   /// Whether it is negative, beyond rounding, on a sample that counts.
   static bool dips(const Values& x, const View& view);
 

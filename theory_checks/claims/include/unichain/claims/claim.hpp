@@ -56,8 +56,8 @@ struct ClaimOptions {
 };
 
 struct ClaimResult : SearchResult {
-  /// The text of a certificate/1 file, if it was asked for, and the checker has refuted the claim or
-  /// proved it for some number of states.
+  /// The text of a certificate/1 file, if it was asked for, and the checker has refuted the claim
+  /// or proved it for some number of states.
   std::string certificate = {};
 };
 

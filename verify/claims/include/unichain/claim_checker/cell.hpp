@@ -28,13 +28,16 @@ struct ModelCell {
 
 /// The quantities that a cell gives only if it fixes the number of classes, the transient states or
 /// the number of actions. An array by action needs the last too.
-inline constexpr std::string_view kNeedClasses = "classes d P_limit J J_c V Q Adv grad_J F D kemeny";
+inline constexpr std::string_view kNeedClasses =
+    "classes d P_limit J J_c V Q Adv grad_J F D kemeny";
 inline constexpr std::string_view kNeedTransientStates = "recurrent T_hit C_hit C_tar C hitting";
-inline constexpr std::string_view kNeedActions = "actions bellman V_opt_steps V_opt_discounted J_opt h_opt";
+inline constexpr std::string_view kNeedActions =
+    "actions bellman V_opt_steps V_opt_discounted J_opt h_opt";
 
 /// Up to the order of states and actions, every model of that size lies in one of them, unless the
 /// statement's structures exclude it. Throws BeyondMethod or CostError.
-std::vector<ModelCell> cells_covering(const Statement& statement, std::size_t states, std::size_t actions, std::size_t constraints);
+std::vector<ModelCell> cells_covering(const Statement& statement, std::size_t states,
+                                      std::size_t actions, std::size_t constraints);
 /// Whether its conclusions tell one action from another.
 bool sees_actions(const Statement& statement);
 
@@ -45,7 +48,8 @@ class CellWorld {
   using Scalar = Symbolic;
   using Number = Symbolic;
 
-  CellWorld(const Statement& statement, const ModelCell& cell, ProofHints& hints, const ProofBudget& budget);
+  CellWorld(const Statement& statement, const ModelCell& cell, ProofHints& hints,
+            const ProofBudget& budget);
 
   Deduction& deduction() { return deduction_; }
   const Layout& layout() const { return layout_; }
@@ -66,7 +70,8 @@ class CellWorld {
   const Symbolic& discount(const Symbolic& gamma);
   static std::size_t step_count(const Symbolic& steps);
   void spend(const std::vector<Symbolic>& /*computed*/) const { ring_.afford(0); }
-  std::vector<Symbolic> solution(const Rows<Symbolic>& matrix, const std::vector<Symbolic>& right, bool is_transposed);
+  std::vector<Symbolic> solution(const Rows<Symbolic>& matrix, const std::vector<Symbolic>& right,
+                                 bool is_transposed);
 
   /// Each of the laws that the cell's unknowns make up, for a search to mix by.
   std::vector<std::vector<Symbolic>> laws() const;
@@ -78,7 +83,8 @@ class CellWorld {
   using Symbolics = std::vector<Symbolic>;
 
   Symbolic weight(bool may_be_zero = true);
-  Symbolic between(const Symbolic& low, const Symbolic& high, bool excludes_low = false, bool excludes_high = false);
+  Symbolic between(const Symbolic& low, const Symbolic& high, bool excludes_low = false,
+                   bool excludes_high = false);
   Symbolics in_proportion(Symbolics weights);
   const Rows<Symbolic>& moves(Side side);
   const Symbolics& policy(Side::Follows which);

@@ -13,12 +13,12 @@ struct ProofScope {
   std::size_t constraints = 1;
 };
 
-/// The only two ways to establish a claim. Each throws Rejected with the reason why the witness does
-/// not, or CostError.
+/// The only two ways to establish a claim. Each throws Rejected with the reason why the witness
+/// does not, or CostError.
 struct ClaimChecks {
   /// The example meets every hypothesis, and breaks that conclusion.
-  static Established refutation(const Statement& statement, std::size_t conclusion, const Example& example,
-                                ExampleHints& hints, double operations);
+  static Established refutation(const Statement& statement, std::size_t conclusion,
+                                const Example& example, ExampleHints& hints, double operations);
   /// On every model in the scope that meets the hypotheses, each conclusion has a value and holds.
   /// `applies` is set unless the hypotheses plainly exclude them all.
   static Established proof(const Statement& statement, const ProofScope& scope, ProofHints& hints,

@@ -28,7 +28,8 @@ inline std::vector<std::size_t> steps_from(const Successors& graph, std::size_t 
 /// states.
 inline ClassLabels classes_of(const Successors& graph) {
   std::vector<std::vector<std::size_t>> steps;
-  for (std::size_t state = 0; state < graph.size(); ++state) steps.push_back(steps_from(graph, state));
+  for (std::size_t state = 0; state < graph.size(); ++state)
+    steps.push_back(steps_from(graph, state));
   ClassLabels labels(graph.size());
   for (std::size_t state = 0, count = 0; state < graph.size(); ++state) {
     bool is_new = labels[state] == 0;

@@ -64,7 +64,8 @@ class ExampleWorld {
   using Number = Rational;
 
   /// It throws CostError past so many operations.
-  ExampleWorld(const Statement& statement, const Example& example, ExampleHints& hints, double operations);
+  ExampleWorld(const Statement& statement, const Example& example, ExampleHints& hints,
+               double operations);
 
   const Layout& layout() const { return layout_; }
   void afford(std::size_t operations) { pay(200 * static_cast<double>(operations)); }
@@ -76,7 +77,8 @@ class ExampleWorld {
   static std::optional<std::int64_t> as_whole(const Enclosure& x);
   std::vector<Enclosure> free_number(std::size_t index) const;
   std::vector<Enclosure> parameters(const Side& side) const;
-  std::vector<Extended<Enclosure>> quantity(const Step& step, const std::vector<Enclosure>& argument);
+  std::vector<Extended<Enclosure>> quantity(const Step& step,
+                                            const std::vector<Enclosure>& argument);
   /// Of every chain that the statement names. An optimum names every deterministic policy's.
   bool has(Structure structure);
 

@@ -43,8 +43,8 @@ class Interpreter {
   Interpreter(const Statement& program, World& world)
       : program_(program), world_(world), layout_(world.layout()), arrays_(program.steps.size()) {}
 
-  /// The left and the right side, entry by entry. Where one is infinite, they are whole numbers that
-  /// compare alike. Throws UndefinedError when one has no value.
+  /// The left and the right side, entry by entry. Where one is infinite, they are whole numbers
+  /// that compare alike. Throws UndefinedError when one has no value.
   std::pair<std::vector<Scalar>, std::vector<Scalar>> sides(const Assertion& assertion) {
     for (const std::size_t index : assertion.steps) {
       if (!arrays_[index]) arrays_[index] = compute(program_.steps[index]);
@@ -52,7 +52,8 @@ class Interpreter {
     Array left = arrays_[assertion.left].value();
     Array right = arrays_[assertion.right].value();
     for (std::size_t i = 0; i < left.size(); ++i) {
-      if (!has_value(left[i]) || !has_value(right[i]) || (is_finite(left[i]) && is_finite(right[i])))
+      if (!has_value(left[i]) || !has_value(right[i]) ||
+          (is_finite(left[i]) && is_finite(right[i])))
         continue;
       const int lead = infinite_sign(left[i]) - infinite_sign(right[i]);
       left[i] = {world_.whole(lead > 0 ? 1 : 0)};
@@ -70,16 +71,26 @@ class Interpreter {
     return arrays_[index].value()[entry].value;
   }
   bool has_value(std::size_t index) const {
-    return std::ranges::all_of(arrays_[index].value(), [](const Entry& one) { return has_value(one); });
+    return std::ranges::all_of(arrays_[index].value(),
+                               [](const Entry& one) { return has_value(one); });
   }
 
   /// Of a step that has been computed.
-  std::vector<Scalar> values(std::size_t index) const { return finite_values(arrays_[index].value()); }
+  std::vector<Scalar> values(std::size_t index) const {
+    return finite_values(arrays_[index].value());
+  }
 
  private:
   /// In the order in which one prevails over another. A factor of 0 cancels only the logarithm of 0
   /// or of a quotient by 0, so that 0·ln 0 is 0.
-  enum class Status { finite, above_all, below_all, singular_logarithm, quotient_by_zero, undefined };
+  enum class Status {
+    finite,
+    above_all,
+    below_all,
+    singular_logarithm,
+    quotient_by_zero,
+    undefined
+  };
 
   struct Entry {
     Scalar value;
@@ -97,8 +108,10 @@ class Interpreter {
     all.reserve(array.size());
     for (const Entry& entry : array) {
       if (!is_finite(entry))
-        throw UndefinedError(has_value(entry) ? "an argument is infinite"
-                             : "it divides by 0, or has no value for another reason, as ln 0 and 0·∞ have none");
+        throw UndefinedError(
+            has_value(entry)
+                ? "an argument is infinite"
+                : "it divides by 0, or has no value for another reason, as ln 0 and 0·∞ have none");
       all.push_back(entry.value);
     }
     return all;
@@ -106,8 +119,8 @@ class Interpreter {
 
   Array quantity(const Step& step) {
     Array array;
-    for (Extended<Scalar>& one :
-         world_.quantity(step, step.inputs.empty() ? std::vector<Scalar>() : values(step.inputs[0])))
+    for (Extended<Scalar>& one : world_.quantity(
+             step, step.inputs.empty() ? std::vector<Scalar>() : values(step.inputs[0])))
       array.push_back(one ? Entry{std::move(*one)} : infinity(1));
     return array;
   }

@@ -12,8 +12,8 @@ namespace unichain {
 
 class Deduction;
 
-/// A polynomial in atoms, whose coefficients are quotients. An atom is a number that has no formula,
-/// such as a maximum, and is known through facts.
+/// A polynomial in atoms, whose coefficients are quotients. An atom is a number that has no
+/// formula, such as a maximum, and is known through facts.
 struct Symbolic {
   /// The atoms of a product, ascending.
   using Product = std::vector<std::size_t>;
