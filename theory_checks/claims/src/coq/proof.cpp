@@ -11,7 +11,7 @@ namespace unichain::coq {
 namespace {
 
 /// Coq's time goes with the length of the proofs, and this is about a minute's worth.
-constexpr std::size_t kMostProofBytes = 300'000;
+constexpr std::size_t kMostProofBytes = 250'000;
 constexpr std::chrono::minutes kLongestReplay{10};
 constexpr double kMostReplayedBytes = 4e9;
 
