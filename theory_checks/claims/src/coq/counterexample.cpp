@@ -40,7 +40,8 @@ std::string structure_words(Structure structure, const Program& program, const E
 File counterexample_file(const Program& original, const Refutation& refutation) {
   const Program program = with_maxima_as_steps(original);
   const Example& example = refutation.example;
-  if (example.start.size() > kMostStates) refuse(fmt::format("an example of more than {} states", kMostStates));
+  if (example.start.size() > kMostStates)
+    refuse(fmt::format("an example of more than {} states", kMostStates));
   // The equations name more quantities than the claim does, so the witness's hints are too few.
   const Instance none{};
   ExampleSolver solver(none, Budget::unlimited());
@@ -52,7 +53,9 @@ File counterexample_file(const Program& original, const Refutation& refutation) 
     if (step.name == "start") return example.start;
     if (step.operation == Operation::free_number) return example.numbers[step.index];
     Fractions all;
-    for (const auto& one : world.quantity(step, step.inputs.empty() ? std::vector<Enclosure>() : interpreter.values(step.inputs[0]))) {
+    for (const auto& one :
+         world.quantity(step, step.inputs.empty() ? std::vector<Enclosure>()
+                                                  : interpreter.values(step.inputs[0]))) {
       if (!one) refuse("an infinite " + step.name);
       all.push_back(one->low);
     }
@@ -61,7 +64,11 @@ File counterexample_file(const Program& original, const Refutation& refutation) 
   const bool has_one_class = std::ranges::any_of(program.structures, [](Structure one) {
     return one != Structure::aperiodic && one != Structure::communicating;
   });
-  Wording wording(program, {"Q", world.layout(), has_one_class,
+  Wording wording(
+      program,
+      {"Q",
+       world.layout(),
+       has_one_class,
        {"states", "actions", "constraints", "start", "P_sa", "pi", "r"},
        [&](const Step& step) {
          if (step.name == "h_opt") {
@@ -79,7 +86,8 @@ File counterexample_file(const Program& original, const Refutation& refutation) 
        },
        [&](const Step& step) {
          const bool is_own = step.operation == Operation::quantity;
-         return std::optional(is_own ? entries(step)[0] : interpreter.values(&step - program.steps.data())[0].low);
+         return std::optional(is_own ? entries(step)[0]
+                                     : interpreter.values(&step - program.steps.data())[0].low);
        }});
 
   const auto relation = [&](const Assertion& assertion) {
@@ -105,11 +113,14 @@ File counterexample_file(const Program& original, const Refutation& refutation) 
   }
   for (const Assertion& hypothesis : program.hypotheses) state(relation(hypothesis));
   const std::string denial = relation(broken);
-  return {fmt::format("the file for Coq has a counterexample of {} state{}", example.start.size(), example.start.size() == 1 ? "" : "s"),
-          std::string(kExampleReading),
-          fmt::format("\nDefinition statement :=\n{}  {} /\\\n  {}\n  ~ ({}).\n\n"
-                      "Theorem refuted : statement.\nProof.\ncbv delta [statement].\n{}check.\nQed.\n",
-                      wording.lines(), fmt::join(parts, " /\\\n  "), comment(broken.text), denial, wording.tactics())};
+  return {
+      fmt::format("the file for Coq has a counterexample of {} state{}", example.start.size(),
+                  example.start.size() == 1 ? "" : "s"),
+      std::string(kExampleReading),
+      fmt::format("\nDefinition statement :=\n{}  {} /\\\n  {}\n  ~ ({}).\n\n"
+                  "Theorem refuted : statement.\nProof.\ncbv delta [statement].\n{}check.\nQed.\n",
+                  wording.lines(), fmt::join(parts, " /\\\n  "), comment(broken.text), denial,
+                  wording.tactics())};
 }
 
 }  // namespace unichain::coq

@@ -22,7 +22,8 @@ inline constexpr auto kDefinitions = std::to_array<Definition>({
     {"span_r", "$X == $max_r - $min_r"},
     {"recurrent", "$X == recurrent_states $P"},
     {"classes", "$X == class_count $P"},
-    {"D", R"($P @ $X == $X @ $P /\ ($I - $P) @ $X @ ($I - $P) == $I - $P /\ $X @ ($I - $P) @ $X == $X)",
+    {"D",
+     R"($P @ $X == $X @ $P /\ ($I - $P) @ $X @ ($I - $P) == $I - $P /\ $X @ ($I - $P) @ $X == $X)",
      R"(($I - $P) @ $X == $I - $P_limit /\ $d @ $X == 0)"},
     {"P_limit", "$X == $I - ($I - $P) @ $D", "transpose $X == $d"},
     {"d", "$X == $start @ $P_limit", R"($X @ $P == $X /\ sum $X == 1)"},
@@ -44,7 +45,8 @@ inline constexpr auto kDefinitions = std::to_array<Definition>({
     {"t_mix", R"($X == $T /\ is_first (fun t => )"
               "row_sum (abs (iterate t (fun M => $P @ M) $I - $P_limit)) / 2 <= $A) $T"},
     {"V_opt_discounted", "$X == row_max ($by_state ($r + $A * ($P_sa @ $X)))"},
-    {"V_opt_steps", "$X == iterate $N (fun v => row_max ($by_state ($r + $P_sa @ v))) (0 * diagonal $I)"},
+    {"V_opt_steps",
+     "$X == iterate $N (fun v => row_max ($by_state ($r + $P_sa @ v))) (0 * diagonal $I)"},
     {"h_opt", "span (row_max ($by_state ($r + $P_sa @ $X)) - $X) == 0"},
     {"J_opt", "$X + $h_opt == row_max ($by_state ($r + $P_sa @ $h_opt))"},
 });

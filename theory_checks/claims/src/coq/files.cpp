@@ -24,7 +24,8 @@ void coq::refuse(std::string_view what) {
 
 std::string coq_text(std::string_view certificate) {
   const auto prelude = [](std::string_view name) {
-    return std::ranges::find_if(coq::kPreludes, [&](auto one) { return one.first == name; })->second;
+    return std::ranges::find_if(coq::kPreludes, [&](auto one) { return one.first == name; })
+        ->second;
   };
   verify_claim(certificate);
   const auto [claim, evidence] = parse_claim_certificate(certificate);

@@ -32,7 +32,8 @@ void add_to(std::string& sum, const std::string& term) {
 }  // namespace
 
 std::string Formulas::variable(std::size_t index) const {
-  return fmt::format("{}{}", std::ranges::count(ring_.unit_variables(), index) > 0 ? 'u' : 'w', index);
+  return fmt::format("{}{}", std::ranges::count(ring_.unit_variables(), index) > 0 ? 'u' : 'w',
+                     index);
 }
 
 /// Coq's time goes with the length of the text, which nesting shortens.
@@ -42,14 +43,16 @@ std::string Formulas::nested(const Polynomial& polynomial, std::size_t first) co
   std::string sum;
   for (std::size_t power = 0; std::cmp_less_equal(power, polynomial.degree_in(first)); ++power) {
     const Polynomial part = polynomial.coefficient(first, power);
-    if (!part.is_zero()) add_to(sum, times(nested(part, first + 1), raised(variable(first), power)));
+    if (!part.is_zero())
+      add_to(sum, times(nested(part, first + 1), raised(variable(first), power)));
   }
   return sum;
 }
 
 std::string Formulas::bernstein(const Polynomial& polynomial, std::size_t unit) const {
   bool has_negative = false;
-  polynomial.for_each_term([&](const Rational& factor, auto /*powers*/) { has_negative |= factor < 0; });
+  polynomial.for_each_term(
+      [&](const Rational& factor, auto /*powers*/) { has_negative |= factor < 0; });
   if (!has_negative) return nested(polynomial);
   const std::vector<Polynomial> parts = polynomial.bernstein_coefficients(unit_index(unit));
   std::string sum;
@@ -69,7 +72,8 @@ std::string Formulas::positive(const Polynomial& polynomial) {
 
 std::string Formulas::bottom(const Quotient& x) {
   std::string product = "1";
-  for (const auto& [place, power] : x.bottom) product = times(product, raised(positive(ring_.factor(place)), power));
+  for (const auto& [place, power] : x.bottom)
+    product = times(product, raised(positive(ring_.factor(place)), power));
   return x.bottom.size() > 1 ? "(" + product + ")" : product;
 }
 
@@ -89,13 +93,18 @@ std::string Formulas::evident(const Symbolic& x, Sign sign) {
   if (x.terms.empty()) return "0 / 1";
   const Quotient& plain = *x.as_quotient();
   const bool is_strict = sign == Sign::positive;
-  // Factors are shorter, and to assume that the whole is positive comes closer to assuming the goal.
+  // Factors are shorter, and to assume that the whole is positive comes closer to assuming the
+  // goal.
   std::vector<Polynomial> factors = plain.top.factors();
-  for (Polynomial& factor : factors) factor = factor.has_no_negative_coefficient() ? factor : -factor;
-  const auto has_sign = [&](const Polynomial& one) { return is_strict ? known_.is_positive(one) : one.has_no_negative_coefficient(); };
+  for (Polynomial& factor : factors)
+    factor = factor.has_no_negative_coefficient() ? factor : -factor;
+  const auto has_sign = [&](const Polynomial& one) {
+    return is_strict ? known_.is_positive(one) : one.has_no_negative_coefficient();
+  };
   if (!std::ranges::all_of(factors, has_sign)) factors = {plain.top};
   std::string product = "1";
-  for (const Polynomial& factor : factors) product = times(product, is_strict ? positive(factor) : bernstein(factor));
+  for (const Polynomial& factor : factors)
+    product = times(product, is_strict ? positive(factor) : bernstein(factor));
   return "(" + product + ") / " + bottom(plain);
 }
 
@@ -108,9 +117,11 @@ std::pair<std::string, std::string> Formulas::unknowns() const {
     if (name[0] == 'u') bounds += fmt::format(" (0 <= 1 - {})%R ->", name);
   }
   for (const std::string& one : positives_) bounds += fmt::format("\n  (0 < {})%R ->", one);
-  const std::size_t count = ring_.variable_count() + ring_.unit_variables().size() + positives_.size();
+  const std::size_t count =
+      ring_.variable_count() + ring_.unit_variables().size() + positives_.size();
   return {fmt::format("  forall {} : R,{}\n", fmt::join(names, " "), bounds),
-          fmt::format("intros {}. do {} intro. pose proof (Unknowns [{}]).\n", fmt::join(names, " "), count, fmt::join(names, "; "))};
+          fmt::format("intros {}. do {} intro. pose proof (Unknowns [{}]).\n",
+                      fmt::join(names, " "), count, fmt::join(names, "; "))};
 }
 
 }  // namespace unichain::coq

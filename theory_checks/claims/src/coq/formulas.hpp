@@ -10,7 +10,8 @@ namespace unichain::coq {
 /// Writes the forms of one cell as terms of R, and collects what they take to be positive.
 class Formulas {
  public:
-  explicit Formulas(Deduction& known) : known_(known), ring_(known.number(1).as_quotient()->top.ring()) {}
+  explicit Formulas(Deduction& known)
+      : known_(known), ring_(known.number(1).as_quotient()->top.ring()) {}
 
   std::string text(const Symbolic& x);
   /// A form whose sign is evident, as a quotient of sums and products that show it.

@@ -41,11 +41,16 @@ struct TracedWorld {
   int sign(const Traced& x) const { return cell.sign(x.value); }
   static bool is_zero(const Traced& x) { return CellWorld::is_zero(x.value); }
   Traced floor(const Traced& x) const { return script.leaf(cell.floor(x.value)); }
-  static std::optional<std::int64_t> as_whole(const Traced& x) { return CellWorld::as_whole(x.value); }
-  [[noreturn]] static std::vector<Traced> parameters(const Side& side) { CellWorld::parameters(side); }
+  static std::optional<std::int64_t> as_whole(const Traced& x) {
+    return CellWorld::as_whole(x.value);
+  }
+  [[noreturn]] static std::vector<Traced> parameters(const Side& side) {
+    CellWorld::parameters(side);
+  }
   std::vector<Traced> free_number(std::size_t index) {
     std::vector<Traced> all;
-    for (const Symbolic& one : values[key_of({.index = index})] = cell.free_number(index)) all.push_back(script.leaf(one));
+    for (const Symbolic& one : values[key_of({.index = index})] = cell.free_number(index))
+      all.push_back(script.leaf(one));
     return all;
   }
   std::vector<Extended<Traced>> quantity(const Step& step, const std::vector<Traced>& argument) {
@@ -57,7 +62,8 @@ struct TracedWorld {
       refuse("a proof about " + step.name);
     std::vector<Symbolic>& kept = values[key_of(step)] = {};
     std::vector<Extended<Traced>> all;
-    for (const Extended<Symbolic>& one : found) all.emplace_back(script.leaf(kept.emplace_back(one.value())));
+    for (const Extended<Symbolic>& one : found)
+      all.emplace_back(script.leaf(kept.emplace_back(one.value())));
     return all;
   }
 
@@ -68,40 +74,54 @@ struct TracedWorld {
 
 Sign sign_of(const Assertion& assertion) {
   using enum Assertion::Kind;
-  return assertion.kind == equal ? Sign::zero : assertion.kind == below ? Sign::positive : Sign::at_least_zero;
+  return assertion.kind == equal   ? Sign::zero
+         : assertion.kind == below ? Sign::positive
+                                   : Sign::at_least_zero;
 }
 
 std::string cell_words(const ModelCell& cell) {
   using enum ModelCell::Pattern;
-  std::string words = fmt::format("States: {}. Actions: {}. ", cell.labels.size(), cell.actions == 0 ? "any number" : std::to_string(cell.actions));
-  if (cell.pattern != as_labelled) return words + (cell.pattern == any ? "Any classes." : "One recurrent class.");
-  return words + fmt::format("Each state's class, or 0 if it is transient: {}.", fmt::join(cell.labels, ", "));
+  std::string words = fmt::format("States: {}. Actions: {}. ", cell.labels.size(),
+                                  cell.actions == 0 ? "any number" : std::to_string(cell.actions));
+  if (cell.pattern != as_labelled)
+    return words + (cell.pattern == any ? "Any classes." : "One recurrent class.");
+  return words + fmt::format("Each state's class, or 0 if it is transient: {}.",
+                             fmt::join(cell.labels, ", "));
 }
 
 /// It takes the hints in the order of check_cell in the checker.
 class CellTheorem {
  public:
-  CellTheorem(const Program& program, const ModelCell& cell, CellWorld& world, ProofHints& hints, std::size_t most_bytes)
-      : program_(program), cell_(cell), script_(world.deduction(), hints, most_bytes), world_{world, script_}, interpreter_(program, world_) {}
+  CellTheorem(const Program& program, const ModelCell& cell, CellWorld& world, ProofHints& hints,
+              std::size_t most_bytes)
+      : program_(program),
+        cell_(cell),
+        script_(world.deduction(), hints, most_bytes),
+        world_{world, script_},
+        interpreter_(program, world_) {}
 
   std::string text(std::size_t number) {
     const std::string heading = "\n" + comment(cell_words(cell_)) + "\n";
     for (const Assertion& hypothesis : program_.hypotheses) {
-      if (!assume(hypothesis)) return heading + comment("Left to words: no model here meets " + hypothesis.text) + "\n";
+      if (!assume(hypothesis))
+        return heading + comment("Left to words: no model here meets " + hypothesis.text) + "\n";
     }
     std::vector<std::string> proofs;
     for (const Assertion& conclusion : program_.conclusions) {
       std::string entries;
       const std::vector<Traced> all = slacks(conclusion);
-      for (const Traced& slack : all) entries += "(conj " + script_.prove(slack, sign_of(conclusion)) + " ";
+      for (const Traced& slack : all)
+        entries += "(conj " + script_.prove(slack, sign_of(conclusion)) + " ";
       proofs.push_back(entries + "Logic.I" + std::string(all.size(), ')'));
     }
     std::string proof = proofs.back();
-    for (std::size_t i = proofs.size() - 1; i-- > 0;) proof = fmt::format("(conj {} {})", proofs[i], proof);
+    for (std::size_t i = proofs.size() - 1; i-- > 0;)
+      proof = fmt::format("(conj {} {})", proofs[i], proof);
 
     Wording wording(program_, setting());
     std::string claim;
-    for (const Assertion* hypothesis : assumed_) claim += "  " + wording.relation(*hypothesis) + " ->\n";
+    for (const Assertion* hypothesis : assumed_)
+      claim += "  " + wording.relation(*hypothesis) + " ->\n";
     for (const Assertion& conclusion : program_.conclusions) {
       claim += fmt::format("  {}\n  {}{}\n", comment(conclusion.text), wording.relation(conclusion),
                            &conclusion == &program_.conclusions.back() ? "." : " /\\");
@@ -109,7 +129,8 @@ class CellTheorem {
     const auto [unknowns, opening] = script_.formulas().unknowns();
     return fmt::format(
         "{0}Module Cell_{1}.\nDefinition statement :=\n{2}\nLocal Open Scope R_scope.\n"
-        "Theorem proved : statement.\nProof.\ncbv delta [statement].\n{3}exact {4}.\nQed.\nEnd Cell_{1}.\n",
+        "Theorem proved : statement.\nProof.\ncbv delta [statement].\n{3}exact {4}.\nQed.\nEnd "
+        "Cell_{1}.\n",
         heading, number, unknowns + wording.lines() + claim,
         opening + script_.head() + wording.tactics() + introductions_ + script_.body(), proof);
   }
@@ -126,7 +147,8 @@ class CellTheorem {
     const Sign sign = sign_of(hypothesis);
     std::string pattern;
     for (const Traced& slack : slacks(hypothesis)) {
-      if (known.is_evident(-slack.value, sign == Sign::positive ? Sign::at_least_zero : Sign::positive) ||
+      if (known.is_evident(-slack.value,
+                           sign == Sign::positive ? Sign::at_least_zero : Sign::positive) ||
           (sign == Sign::zero && known.is_evident(slack.value, Sign::positive)))
         return false;
       const bool is_fact = !known.is_evident(slack.value, sign);
@@ -144,7 +166,8 @@ class CellTheorem {
   }
 
   Setting setting() {
-    std::set<std::string> given{"states", "actions", "constraints", "start", "P_sa", "pi", "r", "min_r", "max_r", "recurrent", "classes"};
+    std::set<std::string> given{"states", "actions", "constraints", "start",     "P_sa",   "pi",
+                                "r",      "min_r",   "max_r",       "recurrent", "classes"};
     if (cell_.actions == 0) given.insert({"P", "r_pi"});
     const auto entries = [this, given](const Step& step) {
       std::vector<std::string> texts;
@@ -157,8 +180,14 @@ class CellTheorem {
         texts.push_back(is_stated ? script_.formulas().text(one) : script_.name(one));
       return texts;
     };
-    return {"R", world_.layout(), std::ranges::max(cell_.labels) == 1, given, entries,
-            [this](const Step& step) { return interpreter_.value(&step - program_.steps.data(), 0).value.as_constant(); }};
+    return {"R",
+            world_.layout(),
+            std::ranges::max(cell_.labels) == 1,
+            given,
+            entries,
+            [this](const Step& step) {
+              return interpreter_.value(&step - program_.steps.data(), 0).value.as_constant();
+            }};
   }
 
   const Program& program_;
@@ -174,7 +203,8 @@ class CellTheorem {
 
 File proof_file(const Program& original, const Proof& proof) {
   const Program program = with_maxima_as_steps(original);
-  const ProofBudget budget{std::chrono::steady_clock::now() + kLongestReplay, kMostReplayedBytes, {}};
+  const ProofBudget budget{
+      std::chrono::steady_clock::now() + kLongestReplay, kMostReplayedBytes, {}};
   const std::size_t least = original.least_constraints;
   ProvedRange range = proof.range;
   std::string theorems;
@@ -182,11 +212,14 @@ File proof_file(const Program& original, const Proof& proof) {
   const auto with_size = [&](std::size_t states) {
     std::string all = theorems;
     ProofHints hints(proof.witnesses[states - 1]);
-    for (std::size_t actions = range.actions ? 1 : 0; actions <= range.actions.value_or(0); ++actions) {
-      for (std::size_t constraints = least; constraints <= range.constraints.value_or(least); ++constraints) {
+    for (std::size_t actions = range.actions ? 1 : 0; actions <= range.actions.value_or(0);
+         ++actions) {
+      for (std::size_t constraints = least; constraints <= range.constraints.value_or(least);
+           ++constraints) {
         for (const ModelCell& cell : cells_covering(original, states, actions, constraints)) {
           CellWorld world(original, cell, hints, budget);
-          all += CellTheorem(program, cell, world, hints, kMostProofBytes - all.size()).text(++number);
+          all +=
+              CellTheorem(program, cell, world, hints, kMostProofBytes - all.size()).text(++number);
           if (all.size() > kMostProofBytes) throw CostError("it is too long");
         }
       }
@@ -194,12 +227,14 @@ File proof_file(const Program& original, const Proof& proof) {
     return all;
   };
   try {
-    for (range.states = 0; range.states < proof.range.states; ++range.states) theorems = with_size(range.states + 1);
+    for (range.states = 0; range.states < proof.range.states; ++range.states)
+      theorems = with_size(range.states + 1);
   } catch (const CostError&) {
     if (range.states == 0) refuse("a proof this long");
   }
   const bool is_cut = range.states < proof.range.states;
-  return {fmt::format("the file for Coq covers {}{}", to_string(range), is_cut ? ", since more states would take Coq too long" : ""),
+  return {fmt::format("the file for Coq covers {}{}", to_string(range),
+                      is_cut ? ", since more states would take Coq too long" : ""),
           std::string(kProofReading), theorems};
 }
 

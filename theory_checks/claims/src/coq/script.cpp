@@ -9,7 +9,11 @@ namespace unichain::coq {
 namespace {
 
 std::string has(Sign sign, const std::string& text) {
-  return fmt::format("has {} ({})", sign == Sign::zero ? "Zero" : sign == Sign::positive ? "Positive" : "Nonnegative", text);
+  return fmt::format("has {} ({})",
+                     sign == Sign::zero       ? "Zero"
+                     : sign == Sign::positive ? "Positive"
+                                              : "Nonnegative",
+                     text);
 }
 
 Hint next_of(ProofHints& hints) {
@@ -23,7 +27,8 @@ Hint next_of(ProofHints& hints) {
 }  // namespace
 
 Traced operator-(const Traced& x) {
-  return {x.script, -x.value, "(- " + x.text + ")", x.link.empty() ? "" : "(f_equal Ropp " + x.link + ")"};
+  return {x.script, -x.value, "(- " + x.text + ")",
+          x.link.empty() ? "" : "(f_equal Ropp " + x.link + ")"};
 }
 Traced square_root(const Traced& x) { refuse_irrational(square_root(x.value)); }
 Traced logarithm(const Traced& x) { refuse_irrational(logarithm(x.value)); }
@@ -46,7 +51,8 @@ std::string Script::name(const Symbolic& x) {
 Traced Script::combined(Symbolic value, const Traced& a, char sign, const Traced& b) {
   Traced result{this, std::move(value), fmt::format("({} {} {})", a.text, sign, b.text)};
   if (!a.link.empty() || !b.link.empty())
-    result.link = fmt::format("(f_equal2 {} {} {})", sign == '+' ? "Rplus" : "Rmult", a.proof(), b.proof());
+    result.link =
+        fmt::format("(f_equal2 {} {} {})", sign == '+' ? "Rplus" : "Rmult", a.proof(), b.proof());
   if (result.text.size() + result.link.size() > most_bytes_) throw CostError("it is too long");
   return result;
 }
@@ -69,13 +75,16 @@ Traced Script::maximum(const Traced& a, const Traced& b) {
       facts += fmt::format(" & fact{}", added.first_fact + branches.size());
       branches.push_back(name(branch));
     }
-    write(fmt::format("destruct (max_exists {1} [{2}]) as (atom{0} & is_max{0}). pose proof is_max{0} as (cases{0}{3} & _). also atom{0}.",
-                      atom, branches[0], fmt::join(std::span(branches).subspan(1), "; "), facts));
+    write(
+        fmt::format("destruct (max_exists {1} [{2}]) as (atom{0} & is_max{0}). pose proof "
+                    "is_max{0} as (cases{0}{3} & _). also atom{0}.",
+                    atom, branches[0], fmt::join(std::span(branches).subspan(1), "; "), facts));
   }
   const std::string first = name(a.value);
   const std::string second = name(b.value);
   const std::string equation = fmt::format("Rmax {} {} = {}", a.text, b.text, result.text);
-  const std::string start = fmt::format("transitivity (Rmax {} {}); [apply f_equal2; algebra |].", first, second);
+  const std::string start =
+      fmt::format("transitivity (Rmax {} {}); [apply f_equal2; algebra |].", first, second);
   const Symbolic lead = a.value - b.value;
   const bool is_first = known_.is_evident(lead, Sign::at_least_zero);
   std::string own;
@@ -85,13 +94,16 @@ Traced Script::maximum(const Traced& a, const Traced& b) {
   } else {
     std::string maxima;
     for (const Symbolic* part : {&a.value, &b.value, &std::as_const(result.value)}) {
-      const Symbolic::Product atoms = part->terms.size() == 1 ? part->terms.begin()->first : Symbolic::Product();
-      if (atoms.size() == 1 && !known_.atoms()[atoms[0]].branches.empty()) maxima += fmt::format(" is_max{}", atoms[0]);
+      const Symbolic::Product atoms =
+          part->terms.size() == 1 ? part->terms.begin()->first : Symbolic::Product();
+      if (atoms.size() == 1 && !known_.atoms()[atoms[0]].branches.empty())
+        maxima += fmt::format(" is_max{}", atoms[0]);
     }
     own = link(equation, start + " generalize" + maxima + "; maxima.");
   }
   result.link = own + "'";
-  write(fmt::format("pose proof (eq_trans (f_equal2 Rmax {} {}) {}) as {}.", a.proof(), b.proof(), own, result.link));
+  write(fmt::format("pose proof (eq_trans (f_equal2 Rmax {} {}) {}) as {}.", a.proof(), b.proof(),
+                    own, result.link));
   return result;
 }
 
@@ -111,9 +123,12 @@ Traced Script::inverse(const Traced& x) {
     write(fmt::format("assert (fact{} : {}).", added.first_fact, has(Sign::positive, name(size))));
     derive(size, Sign::positive, {}, ahead);
     unit = fmt::format("fact{}", added.first_fact + 1);
-    write(fmt::format("destruct (inverse_exists fact{0}) as (atom{1} & {2} & fact{3}). also atom{1}.", added.first_fact, atom, unit, added.first_fact + 2));
+    write(
+        fmt::format("destruct (inverse_exists fact{0}) as (atom{1} & {2} & fact{3}). also atom{1}.",
+                    added.first_fact, atom, unit, added.first_fact + 2));
   }
-  const std::string own = link(fmt::format("/ {} = {}", x.text, result.text), "apply (inverse_is " + unit + "); algebra.");
+  const std::string own = link(fmt::format("/ {} = {}", x.text, result.text),
+                               "apply (inverse_is " + unit + "); algebra.");
   result.link = fmt::format("(eq_trans (f_equal Rinv {}) {})", x.proof(), own);
   return result;
 }
@@ -148,7 +163,9 @@ void Script::close(const Symbolic& goal, Sign sign) {
   // With a margin, a strict goal needs no hypothesis of its own.
   const Symbolic rest = goal - known_.number(Rational(1) / 1024);
   if (sign == Sign::positive && known_.is_evident(rest, Sign::at_least_zero)) {
-    write("apply (use_strict (1/1024) (Rlt_0_1 : has Positive 1)); [evident (1/1024) | discriminate |].");
+    write(
+        "apply (use_strict (1/1024) (Rlt_0_1 : has Positive 1)); [evident (1/1024) | discriminate "
+        "|].");
     return close(rest, Sign::at_least_zero);
   }
   write("evident (" + formulas_.evident(goal, sign) + ").");
@@ -175,13 +192,15 @@ void Script::derive(Symbolic goal, Sign sign, const Cases& cases, ProofHints& hi
       const Symbolic low = at_end(goal, formulas_.unit_index(number(1)), false).value();
       const Symbolic high = at_end(goal, formulas_.unit_index(number(1)), true).value();
       write(fmt::format("apply (ends {} ({}) ({})); [known | known | algebra | |].",
-                        formulas_.unit_variable(number(1)), formulas_.text(low), formulas_.text(high)));
+                        formulas_.unit_variable(number(1)), formulas_.text(low),
+                        formulas_.text(high)));
       derive(low, sign, cases, hints);
       return derive(high, sign, cases, hints);
     }
     const bool is_square = rule == Rule::use_square;
     const Fact used = is_square ? Fact{known_.read(next_of(hints))} : known_.facts()[number(1)];
-    const std::string fact = is_square ? "(square (" + formulas_.text(used.form) + "))" : fmt::format("fact{}", number(1));
+    const std::string fact = is_square ? "(square (" + formulas_.text(used.form) + "))"
+                                       : fmt::format("fact{}", number(1));
     const Symbolic form = resolved(is_square ? used.form * used.form : used.form, cases);
     if (rule == Rule::scale) {
       write("apply (scale " + fact + ").");
@@ -193,7 +212,8 @@ void Script::derive(Symbolic goal, Sign sign, const Cases& cases, ProofHints& hi
     if (used.sign == Sign::zero) {
       write(fmt::format("apply (use_equation ({}) {}).", formulas_.text(multiplier), fact));
     } else {
-      write(fmt::format("apply (use_{} ({}) {}); [| discriminate |].", is_strict ? "strict" : "fact", formulas_.text(multiplier), fact));
+      write(fmt::format("apply (use_{} ({}) {}); [| discriminate |].",
+                        is_strict ? "strict" : "fact", formulas_.text(multiplier), fact));
       derive(multiplier, is_strict ? Sign::positive : Sign::at_least_zero, cases, hints);
     }
     goal = goal - multiplier * form;

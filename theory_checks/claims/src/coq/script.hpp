@@ -60,8 +60,12 @@ class Script {
 };
 
 Traced operator-(const Traced& x);
-inline Traced operator+(const Traced& a, const Traced& b) { return a.script->combined(a.value + b.value, a, '+', b); }
-inline Traced operator*(const Traced& a, const Traced& b) { return a.script->combined(a.value * b.value, a, '*', b); }
+inline Traced operator+(const Traced& a, const Traced& b) {
+  return a.script->combined(a.value + b.value, a, '+', b);
+}
+inline Traced operator*(const Traced& a, const Traced& b) {
+  return a.script->combined(a.value * b.value, a, '*', b);
+}
 inline Traced larger(const Traced& a, const Traced& b) { return a.script->maximum(a, b); }
 inline Traced absolute(const Traced& x) { return larger(x, -x); }
 inline Traced reciprocal(const Traced& x) { return x.script->inverse(x); }

@@ -23,7 +23,8 @@ bool is_in_name(char letter) {
 
 void Wording::require_words_for(const Step& step) const {
   if (step.side.policy == Side::Follows::optimum) refuse("pi_opt");
-  if (!setting_.given.contains(step.name) && std::ranges::count(kDefinitions, step.name, &Definition::name) == 0)
+  if (!setting_.given.contains(step.name) &&
+      std::ranges::count(kDefinitions, step.name, &Definition::name) == 0)
     refuse(step.name);
 }
 
@@ -32,7 +33,11 @@ std::string Wording::relation(const Assertion& assertion) {
   const std::string left = operand(assertion.left, Level::sum);
   const std::string right = operand(assertion.right, Level::sum);
   if (assertion.kind == order) return fmt::format("equal ({}) 0 * ({}) <= 0", right, left);
-  return left + (assertion.kind == equal ? " == " : assertion.kind == below ? " < " : " <= ") + right;
+  return left +
+         (assertion.kind == equal   ? " == "
+          : assertion.kind == below ? " < "
+                                    : " <= ") +
+         right;
 }
 
 std::string Wording::operand(std::size_t index, Level loosest) {
@@ -49,7 +54,8 @@ std::string Wording::operand(std::size_t index, Level loosest) {
 }
 
 /// The input of a step of that kind.
-std::optional<std::size_t> Wording::inside(std::size_t index, Operation operation, Primitive primitive) const {
+std::optional<std::size_t> Wording::inside(std::size_t index, Operation operation,
+                                           Primitive primitive) const {
   const Step& step = program_.steps[index];
   if (step.operation != operation || step.primitive != primitive) return std::nullopt;
   return step.inputs[0];
@@ -104,12 +110,18 @@ Wording::Term Wording::by_entry(const Step& step) {
   using enum Primitive;
   const std::size_t first = step.inputs[0];
   const std::size_t last = step.inputs.back();
-  const auto negated = [&](std::size_t index) { return inside(index, Operation::by_entry, negate); };
+  const auto negated = [&](std::size_t index) {
+    return inside(index, Operation::by_entry, negate);
+  };
   const auto largest_of = [&](std::size_t index) { return inside(index, Operation::largest); };
-  const auto least_of = [&](std::size_t index) { return largest_of(index) ? negated(*largest_of(index)) : std::nullopt; };
+  const auto least_of = [&](std::size_t index) {
+    return largest_of(index) ? negated(*largest_of(index)) : std::nullopt;
+  };
   const auto infix = [&](const char* sign, std::size_t right, Level level) {
     const std::string left = operand(first, level);
-    return Term{left + sign + operand(right, level == Level::sum ? Level::product : Level::application), level};
+    return Term{
+        left + sign + operand(right, level == Level::sum ? Level::product : Level::application),
+        level};
   };
   const auto call = [&](std::string text, const std::vector<std::size_t>& inputs) {
     for (const std::size_t input : inputs) text += " " + operand(input);
@@ -117,10 +129,13 @@ Wording::Term Wording::by_entry(const Step& step) {
   };
   switch (step.primitive) {
     case negate:
-      return least_of(first) ? call("min", {*least_of(first)}) : Term{"- " + operand(first), Level::sum};
+      return least_of(first) ? call("min", {*least_of(first)})
+                             : Term{"- " + operand(first), Level::sum};
     case add: {
-      if (least_of(last) && least_of(last) == largest_of(first)) return call("span", {*least_of(last)});
-      const std::optional<std::size_t> less = negated(inside(last, Operation::spread).value_or(last));
+      if (least_of(last) && least_of(last) == largest_of(first))
+        return call("span", {*least_of(last)});
+      const std::optional<std::size_t> less =
+          negated(inside(last, Operation::spread).value_or(last));
       const bool is_plain = less && (program_.steps[*less].shape.empty() || negated(last));
       return is_plain ? infix(" - ", *less, Level::sum) : infix(" + ", last, Level::sum);
     }
@@ -130,7 +145,8 @@ Wording::Term Wording::by_entry(const Step& step) {
       return infix(" / ", last, Level::product);
     case power: {
       const std::string base = call("power", {first}).text;
-      return {base + " " + count(inside(last, Operation::spread).value_or(last)), Level::application};
+      return {base + " " + count(inside(last, Operation::spread).value_or(last)),
+              Level::application};
     }
     case larger:
       return call("maximum", step.inputs);
@@ -140,7 +156,8 @@ Wording::Term Wording::by_entry(const Step& step) {
       static const std::map<Primitive, std::string> tests{
           {is_less, "less"}, {is_equal, "equal"}, {choose, "choose"}, {round_down, "floor"}};
       if (!tests.contains(step.primitive)) refuse("a root, a logarithm or an exponential");
-      if (setting_.scope == "R") refuse("a proof that rounds, or has a comparison inside a formula");
+      if (setting_.scope == "R")
+        refuse("a proof that rounds, or has a comparison inside a formula");
       return call(tests.at(step.primitive), step.inputs);
   }
 }
@@ -148,7 +165,8 @@ Wording::Term Wording::by_entry(const Step& step) {
 std::string Wording::numeral(const Step& step) {
   const std::optional<Rational> value = step.shape.empty() ? setting_.constant(step) : std::nullopt;
   if (!value || denominator(*value) != 1 || abs(*value) > kLargestCount)
-    refuse(fmt::format("a power or a number of steps that is not one whole number up to {}", kLargestCount));
+    refuse(fmt::format("a power or a number of steps that is not one whole number up to {}",
+                       kLargestCount));
   return *value < 0 ? "(" + value->str() + ")" : value->str();
 }
 
@@ -184,13 +202,18 @@ std::string Wording::word(const std::string& name, const Step& about) {
   if (name != "I" && name != "by_state" && name != "by_choice") {
     Shape shape = find_quantity(name).shape;
     std::ranges::replace(shape, Axis::parameter, Axis::choice);
-    return quantity({.operation = Operation::quantity, .shape = shape, .side = about.side, .index = about.index, .name = name});
+    return quantity({.operation = Operation::quantity,
+                     .shape = shape,
+                     .side = about.side,
+                     .index = about.index,
+                     .name = name});
   }
   if (!names_.insert(name).second) return name;
   if (name == "I") return let(name, fmt::format("identity {}", setting_.layout.states));
   std::vector<std::size_t> counts(setting_.layout.states);
   for (const std::size_t state : setting_.layout.state_of) ++counts[state];
-  return let(name, fmt::format("{} [{}]%nat", name == "by_state" ? "grouped" : "repeated", fmt::join(counts, "; ")));
+  return let(name, fmt::format("{} [{}]%nat", name == "by_state" ? "grouped" : "repeated",
+                               fmt::join(counts, "; ")));
 }
 
 std::string Wording::quantity(const Step& asked) {
@@ -206,10 +229,12 @@ std::string Wording::quantity(const Step& asked) {
 
   const auto* definition = std::ranges::find(kDefinitions, step.name, &Definition::name);
   const bool is_simple = setting_.has_one_class && !definition->with_one_class.empty();
-  const std::string equations = filled(is_simple ? definition->with_one_class : definition->equations, step, name);
+  const std::string equations =
+      filled(is_simple ? definition->with_one_class : definition->equations, step, name);
   std::vector<std::size_t> size;
   for (const Axis axis : step.shape) size.push_back(setting_.layout.length(axis));
-  lines_ += fmt::format("  there_is {} of_size [{}] with {},\n", name, fmt::join(size, "; "), equations);
+  lines_ +=
+      fmt::format("  there_is {} of_size [{}] with {},\n", name, fmt::join(size, "; "), equations);
   tactics_ += fmt::format("exists ({}). split; [check | split; [check |]].\n", table(step));
   return name;
 }
@@ -218,7 +243,8 @@ std::string Wording::quantity(const Step& asked) {
 std::string Wording::name_for(const Step& step) {
   std::string name = step.name;
   if (name.empty()) {
-    name = step.operation == Operation::free_number ? program_.space.numbers[step.index].name : step.text;
+    name = step.operation == Operation::free_number ? program_.space.numbers[step.index].name
+                                                    : step.text;
     std::erase_if(name, [](char letter) { return !is_in_name(letter); });
     name = (name.empty() || std::isalpha(name[0]) == 0 ? "term" : "") + name + "'";
   } else {
@@ -235,7 +261,8 @@ std::string Wording::name_for(const Step& step) {
 std::string Wording::table(const Step& step) const {
   const std::vector<std::string> entries = setting_.entries(step);
   if (step.shape.empty()) return fmt::format("Number ({})%{}", entries[0], setting_.scope);
-  if (step.shape.size() == 1) return fmt::format("vector [{}]%{}", fmt::join(entries, "; "), setting_.scope);
+  if (step.shape.size() == 1)
+    return fmt::format("vector [{}]%{}", fmt::join(entries, "; "), setting_.scope);
   std::vector<std::string> rows;
   const std::size_t width = setting_.layout.length(step.shape[1]);
   for (std::size_t first = 0; first < entries.size(); first += width)

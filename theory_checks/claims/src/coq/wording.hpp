@@ -35,10 +35,12 @@ struct Setting {
   std::function<std::optional<Rational>(const Step&)> constant;
 };
 
-/// Puts a claim's steps in the words of prelude/arrays.v, and introduces each name at its first use.
+/// Puts a claim's steps in the words of prelude/arrays.v, and introduces each name at its first
+/// use.
 class Wording {
  public:
-  Wording(const Program& program, Setting setting) : program_(program), setting_(std::move(setting)) {}
+  Wording(const Program& program, Setting setting)
+      : program_(program), setting_(std::move(setting)) {}
 
   /// Refuses a quantity that has neither a table nor equations.
   void require_words_for(const Step& step) const;
@@ -59,7 +61,8 @@ class Wording {
   std::string operand(std::size_t index, Level loosest = Level::name);
   Term term(const Step& step);
   Term by_entry(const Step& step);
-  std::optional<std::size_t> inside(std::size_t index, Operation operation, Primitive primitive = {}) const;
+  std::optional<std::size_t> inside(std::size_t index, Operation operation,
+                                    Primitive primitive = {}) const;
   std::string numeral(const Step& step);
   std::string count(std::size_t index);
   std::string word(const std::string& name, const Step& about);
