@@ -12,12 +12,12 @@ needs_coq = pytest.mark.skipif(not shutil.which("coqc"), reason="it needs coqc")
 
 # A claim, a part of its statement, and what makes the statement false in that part's place.
 PROOFS = [
-    ("assume unichain; span(V) <= kemeny * span(r)", "<= kemeny * span_r", "<= kemeny * span_r / 2"),
+    ("assume unichain; span(V) <= kemeny * span(r)", "* span_r", "* span_r / 2"),
     ("assume irreducible; hitting @ d == kemeny", "@ d == kemeny", "@ d == 2 * kemeny"),
     ("for g in (0, 1); V_discounted(g) <= 1 / (1 - g)", "<= 1 / (1 - g')", "<= 1"),
     ("for v[state] in [-1, 1]; assume unichain; d @ (P @ v)^2 <= d @ v^2",
      "<= d @ power v' 2", "<= d @ power v' 2 / 2"),
-    ("assume J > 1/2; 1 / J < 2", "1 / J < 2", "1 / J < 3 / 2"),
+    ("for v[state] in [0, 1]; for t in 1..1; assume max(v) > 0; (v / max(v))^t <= 1", "<= 1", "< 1"),
 ]
 COUNTEREXAMPLES = [
     ("assume unichain; span(V) <= C_tar", "span V <= C_tar", "span V <= 2 * max (abs V)"),
@@ -31,8 +31,8 @@ COUNTEREXAMPLES = [
 
 def check(path, claim, states=0):
     proving = ["--prove", "--set", "tries=0", "--set", f"prove_states={states}"] if states else []
-    return subprocess.run([os.environ["UNICHAIN"], "check", "--claim", claim, "--coq", path, *proving],
-                          capture_output=True, encoding="utf-8")
+    return subprocess.run([os.environ["UNICHAIN"], "check", "--claim", claim, "--coq", path,
+                           *proving], capture_output=True, encoding="utf-8")
 
 
 def errors_of(path):

@@ -19,7 +19,7 @@ std::string coq::comment(std::string_view text) {
 }
 
 void coq::refuse(std::string_view what) {
-  throw InputError(fmt::format("Coq cannot be given {}; --certificate has no such limit", what));
+  throw InputError(fmt::format("Coq cannot be given {}; a certificate has no such limit", what));
 }
 
 std::string coq_text(std::string_view certificate) {

@@ -11,7 +11,7 @@ namespace unichain::coq {
 namespace {
 
 /// Coq's time goes with the length of the proofs, and this is about a minute's worth.
-constexpr std::size_t kMostProofBytes = 250'000;
+constexpr std::size_t kMostProofBytes = 160'000;
 constexpr std::chrono::minutes kLongestReplay{10};
 constexpr double kMostReplayedBytes = 4e9;
 
@@ -120,12 +120,13 @@ class CellTheorem {
 
     Wording wording(program_, setting());
     std::string claim;
-    for (const Assertion* hypothesis : assumed_)
-      claim += "  " + wording.relation(*hypothesis) + " ->\n";
-    for (const Assertion& conclusion : program_.conclusions) {
-      claim += fmt::format("  {}\n  {}{}\n", comment(conclusion.text), wording.relation(conclusion),
-                           &conclusion == &program_.conclusions.back() ? "." : " /\\");
-    }
+    for (const Assertion* hypothesis : assumed_) claim += wording.relation(*hypothesis) + " ->\n  ";
+    std::vector<std::string> conclusions;
+    for (const Assertion& conclusion : program_.conclusions)
+      conclusions.push_back(comment(conclusion.text) + "\n  " + wording.relation(conclusion));
+    claim += fmt::to_string(fmt::join(conclusions, " /\\\n  "));
+    // An implication would take a conjunct before it as a hypothesis.
+    claim = assumed_.empty() ? "  " + claim + ".\n" : "  (" + claim + ").\n";
     const auto [unknowns, opening] = script_.formulas().unknowns();
     return fmt::format(
         "{0}Module Cell_{1}.\nDefinition statement :=\n{2}\nLocal Open Scope R_scope.\n"

@@ -173,7 +173,9 @@ std::string Wording::numeral(const Step& step) {
 /// Coq recurs on a numeral, so the statement also says that the step equals it.
 std::string Wording::count(std::size_t index) {
   const std::string text = numeral(program_.steps[index]);
-  if (const std::string own = operand(index); own != text && names_.insert(own + " ==").second) {
+  const std::string own = operand(index);
+  if (own.find_first_not_of("(- 0123456789)") != std::string::npos &&
+      names_.insert(own + " ==").second) {
     lines_ += fmt::format("  {} == {} /\\\n", own, text);
     tactics_ += "split; [check |].\n";
   }
