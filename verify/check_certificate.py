@@ -38,7 +38,8 @@ def number(text: str) -> Fraction:
 def positions(labels: str | list[str]) -> Callable[[str], int]:
     """States and actions go by name where the model lists names, and otherwise count from 0."""
     if isinstance(labels, str):
-        return lambda label: range(int(labels)).index(int(label))
+        counted = range(int(labels))
+        return lambda label: counted.index(int(label))
     require(len(set(labels)) == len(labels), "a name is used twice")
     return {name: place for place, name in enumerate(labels)}.__getitem__
 
@@ -61,7 +62,7 @@ class Problem:
             require(min(law.values()) > 0 and sum(law.values()) == 1, "a law does not sum to 1")
         self.discount = number(model.get("discount", "1"))
         require(0 <= self.discount < 1 or "discount" not in model, "the discount is not in [0, 1)")
-        self.worth = 1 / (1 - self.discount) if "discount" in model else 1
+        self.worth = 1 / (1 - self.discount) if "discount" in model else Fraction(1)
         self.sign = {"maximize": 1, "minimize": -1}[model.get("sense", "maximize")]
         self.reward = self.signal(model["reward"])
         constraints = model.get("constraints", [])

@@ -218,7 +218,8 @@ class CheckRun {
     return static_cast<SearchResult&&>(found);
   }
 
-  void write_evidence() {
+  /// A file that cannot be made leaves the verdict standing.
+  void write_evidence() try {
     if (certificate_.empty()) {
       result_.failures.emplace_back(
           "no certificate was written, since the checker has neither a counterexample nor a proof");
@@ -232,6 +233,8 @@ class CheckRun {
     const std::size_t opening = std::string_view("(* ").size();
     std::string& note = result_.checks.back().note;
     note += (note.empty() ? "" : "; ") + text.substr(opening, text.find(" *)") - opening);
+  } catch (const InputError& error) {
+    result_.failures.emplace_back(error.what());
   }
 
   void record(SearchResult found, std::size_t index) {

@@ -68,8 +68,8 @@ ClaimResult check_claim(const StatedClaim& claim, const ClaimOptions& options = 
 /// Rejected for one that does not show what it says.
 std::string verify_claim(std::string_view certificate, const std::stop_token& stop = {});
 
-/// The same evidence as a file for Coq. Its first line is a comment that says what it covers. Throws
-/// InputError with what Coq cannot be given.
+/// The same evidence as a file for Coq. Its first line is a comment that says what it covers.
+/// Throws InputError with what Coq cannot be given.
 std::string coq_text(std::string_view certificate);
 
 /// The texts of theory_checks/library/.
