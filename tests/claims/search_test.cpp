@@ -1,3 +1,4 @@
+#include <cmath>
 #include <string>
 #include <utility>
 #include <vector>
@@ -152,6 +153,8 @@ BOOST_AUTO_TEST_CASE(a_model_without_a_value_comes_with_what_excludes_it) {
   for (const auto& [text, hypothesis] : std::vector<std::pair<std::string, std::string>>{
            {"grad_J == d * pi * Adv", "assume unichain"},
            {"J <= 1; 0 * (J / span(r)) <= 1", "assume span(r) != 0"},
+           {"diameter - diameter == 0", "assume communicating"},
+           {"0 * hitting == 0", "assume irreducible"},
            {"sqrt(J - 1/2) <= 1", "assume J - 1 / 2 >= 0"},
            {"for g in [0, 1]; V_discounted(g) >= 0", "assume 0 <= g < 1"}}) {
     const WithoutValue lack = searched(text, 500).finding.without_value.value();
@@ -161,11 +164,22 @@ BOOST_AUTO_TEST_CASE(a_model_without_a_value_comes_with_what_excludes_it) {
   }
 }
 
+// A cycle of two states never mixes.
+BOOST_AUTO_TEST_CASE(an_infinite_side_is_shown_beside_the_other) {
+  const Finding finding =
+      searched("assume irreducible, states == 2, trace(P) == 0; t_mix <= 100").finding;
+  BOOST_TEST(to_string(finding.verdict) == "refuted");
+  BOOST_TEST(std::isinf(finding.decisive.value().lhs));
+  BOOST_TEST(finding.decisive.value().rhs == 100);
+}
+
 BOOST_AUTO_TEST_CASE(holds_says_what_was_searched_and_skipped) {
   const Searched searched_over = searched("kemeny >= 0", 20'000).finding.searched.value();
-  BOOST_TEST(searched_over.states.most == 12U);
   BOOST_TEST(searched_over.skipped > 0U);
-  expect_contains(to_string(searched_over), {"1 to 12 states", "skipped as undefined"});
+  expect_contains(to_string(searched_over), {"skipped as undefined"});
+  const Searched everywhere = searched("hitting >= 0", 20'000).finding.searched.value();
+  BOOST_TEST(everywhere.skipped == 0U);
+  expect_contains(to_string(everywhere), {"1 to 12 states"});
   BOOST_TEST(verdict_on("assume states > 1000; J <= 0") == "not-applicable");
 }
 

@@ -87,7 +87,7 @@ def test_a_claim_without_a_value_somewhere_is_not_proved(claim):
 
 @pytest.mark.parametrize("claim", [
     "assume irreducible; d / d == 1", "for x in (0, 1]; assume unichain; x / max(x, J) <= 1",
-    "for x, y in [0, 1]; assume x <= y; x * x <= x * y",
+    "for x, y in [0, 1]; assume x <= y; x * x <= x * y", "assume J > 1/2; 1 / J < 2",
     "assume unichain; J <= J_opt", "for v[state] in [-1, 1]; bellman(v) <= 1 + max(v)",
     "for g in (0, 1); V_opt_discounted(g) >= row_max(r + g * (P_sa @ V_opt_discounted(g)))"])
 def test_hypotheses_divisions_and_optima(claim):

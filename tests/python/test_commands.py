@@ -19,7 +19,7 @@ REWARD = [[0, 0], [1, 0]]
 
 def pump(transitions=P, bound=0.2):
     return uc.Model(transitions, REWARD, [uc.Constraint("power", [[0, 1], [0, 0]], at_most=bound)],
-                    layout=None if isinstance(transitions, list) else "sas")
+                    layout=None if scipy.sparse.issparse(transitions[0]) else "sas")
 
 
 def test_exact_answers_are_fractions_and_minus_infinity_forbids_an_action():

@@ -118,6 +118,8 @@ ClaimCertificate parse_claim_certificate(std::string_view text) {
   StatedClaim stated =
       naming_place("claim.text", [&] { return StatedClaim("claim", claim.at("text").text()); });
   const std::string verdict = claim.at("verdict").text();
+  if (verdict != "proved" && !verdict.starts_with("refuted"))
+    throw InputError("claim.verdict must be proved or refuted");
   if (verdict != "proved") {
     Refutation refutation{index_at(claim.at("comparison")), example_at(root.at("example")),
                           rows_at(root.at("witness"))};

@@ -173,9 +173,7 @@ class ClaimJudge {
                   conclusion.kind == Assertion::Kind::below ? "<" : "<=", conclusion.sides[0])
             : conclusion.text;
     worst.comparison.where = oriented + place_of(shape, worst.entry);
-    if (const int sign = interpreter_.infinite_sign(conclusion.left, worst.entry);
-        sign != 0 && worst.verdict == Verdict::refuted)
-      worst.comparison.lhs = conclusion.kind == Assertion::Kind::equal ? kHuge : sign * kHuge;
+    restore_infinite_sides(conclusion, worst);
     finding_.verdict = worst.verdict;
     finding_.decisive = std::move(worst.comparison);
     if (worst.verdict == Verdict::inconclusive) finding_.note = "the sides are too close to tell";
@@ -183,6 +181,21 @@ class ClaimJudge {
       finding_.exact = worst.verdict == Verdict::refuted;
       if (finding_.exact) show(conclusion, worst.entry);
     }
+  }
+
+  /// The interpreter compares stand-ins for them, which a reader must not see.
+  void restore_infinite_sides(const Assertion& conclusion, Case& worst) const {
+    const auto side = [&](std::size_t step) {
+      const int sign = interpreter_.infinite_sign(step, worst.entry);
+      return sign != 0 ? sign * HUGE_VAL
+                       : World::rounded(interpreter_.value(step, worst.entry)).middle;
+    };
+    const double left = side(conclusion.left);
+    const double right = side(conclusion.right);
+    if (left == right || std::isfinite(left - right)) return;
+    const bool is_equation = conclusion.kind == Assertion::Kind::equal;
+    worst.comparison.lhs = is_equation ? HUGE_VAL : left;
+    worst.comparison.rhs = is_equation ? 0 : right;
   }
 
   std::string place_of(const Shape& shape, std::size_t entry) const {

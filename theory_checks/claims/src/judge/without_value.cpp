@@ -20,6 +20,10 @@ constexpr auto kRemedies = std::to_array<std::pair<std::string_view, std::string
      {"no stationary policy", "unichain"},
      {"constraint", "constraints >= 1"}});
 
+/// What keeps each quantity finite.
+constexpr auto kFiniteUnder = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{"hitting", "irreducible"}, {"t_mix", "aperiodic"}, {"diameter", "communicating"}});
+
 /// Why the step has no value, or nothing when it has one.
 std::optional<std::string> lack_of(std::size_t index, const Program& program,
                                    Interpreter<RoundedWorld>& interpreter) {
@@ -59,6 +63,15 @@ std::string excluding_hypothesis(std::string_view text, const Program& program,
     if (domains.contains(index)) hypothesis = "assume " + domains.at(index);
     suspects = program.steps[index].inputs;
     i = 0;
+  }
+  for (const std::size_t index : conclusion.steps) {
+    for (const auto& [name, remedy] : kFiniteUnder) {
+      if (program.steps[index].name != name || lack_of(index, program, interpreter)) continue;
+      for (std::size_t entry = 0; entry < world.layout().size(program.steps[index].shape);
+           ++entry) {
+        if (interpreter.infinite_sign(index, entry) != 0) return "assume " + std::string(remedy);
+      }
+    }
   }
   return hypothesis;
 }

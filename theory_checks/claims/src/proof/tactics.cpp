@@ -265,6 +265,7 @@ class Tactics {
         continue;
       const std::optional<Symbolic> multiple = exact_quotient(goal.form, own);
       if (multiple && by_fact(goal, index, *multiple)) return true;
+      if (by_fact(goal, index, known_.number(1))) return true;
       plain_facts.push_back(index);
     }
     return split_in_hypothesis(goal) || by_completing_squares(goal) ||
