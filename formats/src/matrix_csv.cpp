@@ -89,11 +89,11 @@ std::optional<MatrixReading> find_matrix(std::span<const CsvRow> rows, bool take
   for (std::size_t body = first; body > 0; --body) {
     const CsvRow& text = rows[body - 1];
     const bool is_lone = filled_part(text.cells).size() == 1;
-    const std::optional<MatrixReading> named = reading_of(&text, rows.subspan(body));
+    std::optional<MatrixReading> named = reading_of(&text, rows.subspan(body));
     if (named && (!is_lone || named->beside.empty() || named->beside == named->above)) return named;
     if (!is_lone) break;
   }
-  const std::optional<MatrixReading> numbered = reading_of(&rows[first], rows.subspan(first + 1));
+  std::optional<MatrixReading> numbered = reading_of(&rows[first], rows.subspan(first + 1));
   const std::optional<MatrixReading> bare = reading_of(nullptr, rows.subspan(first));
   if (numbered && bare && (numbered->beside.empty() || (takes_any_sums && numbered->has_blank())))
     throw InputError(

@@ -54,8 +54,8 @@ void try_certificate(std::string_view text) try {
   const Json document = parse_json(text);
   if (document.contains("witness")) return void(verify_claim(text));
   api::verify_certificate(document, api::problem_in(document));
-} catch (const Rejected&) {
-  // That is a result.
+} catch (const NumericalError&) {
+  // A witness that is wrong, or too dear to check, is a result.
 }
 
 /// Whatever compiles is also judged on one small model.

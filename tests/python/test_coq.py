@@ -1,4 +1,4 @@
-"""Coq accepts the files that `check` writes for it, and rejects each once its statement is false."""
+"""Coq accepts the files of --coq, and rejects each once its statement is made false."""
 
 import os
 import shutil
@@ -17,7 +17,8 @@ PROOFS = [
     ("for g in (0, 1); V_discounted(g) <= 1 / (1 - g)", "<= 1 / (1 - g')", "<= 1"),
     ("for v[state] in [-1, 1]; assume unichain; d @ (P @ v)^2 <= d @ v^2",
      "<= d @ power v' 2", "<= d @ power v' 2 / 2"),
-    ("for v[state] in [0, 1]; for t in 1..1; assume max(v) > 0; (v / max(v))^t <= 1", "<= 1", "< 1"),
+    ("for v[state] in [0, 1]; for t in 1..1; assume max(v) > 0; (v / max(v))^t <= 1", "<= 1",
+     "< 1"),
 ]
 COUNTEREXAMPLES = [
     ("assume unichain; span(V) <= C_tar", "span V <= C_tar", "span V <= 2 * max (abs V)"),

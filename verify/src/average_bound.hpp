@@ -64,6 +64,7 @@ class AverageBound {
                            (potential.correction.empty() || potential.correction.size() == count),
                        "a list has the wrong length");
     std::vector<N> weights;
+    weights.reserve(summands.size());
     for (const Summand& summand : summands)
       weights.emplace_back(is_one(summand) ? summand.weight : summand.weight * discount_.worth);
 

@@ -39,7 +39,9 @@ std::optional<Enclosure> Deduction::enclosure(const Symbolic& x) const {
 }
 
 Symbolic Deduction::form(Quotient quotient) {
-  return quotient.top.is_zero() ? Symbolic{this} : Symbolic{this, {{{}, std::move(quotient)}}};
+  Symbolic x{this};
+  if (!quotient.top.is_zero()) x.terms.emplace(Symbolic::Product(), std::move(quotient));
+  return x;
 }
 
 Symbolic Deduction::add_atom(Atom atom) {
@@ -53,7 +55,7 @@ Symbolic Deduction::unknown() { return add_atom({}); }
 
 Symbolic Deduction::constant(const Enclosure& value) {
   if (value.is_exact()) return number(value.low);
-  const Symbolic atom = add_atom({.value = value});
+  Symbolic atom = add_atom({.value = value});
   add_fact(atom - number(value.low), Sign::at_least_zero);
   add_fact(number(value.high) - atom, Sign::at_least_zero);
   return atom;
@@ -78,7 +80,7 @@ Symbolic Deduction::maximum(const Symbolic& a, const Symbolic& b) {
   const auto known = std::ranges::find(atoms_, branches, &Atom::branches);
   if (known != atoms_.end())
     return {this, {{{static_cast<std::size_t>(known - atoms_.begin())}, {ring_.constant(1)}}}};
-  const Symbolic atom = add_atom({branches});
+  Symbolic atom = add_atom({branches});
   for (const Symbolic& branch : branches) add_fact(atom - branch, Sign::at_least_zero);
   return atom;
 }

@@ -16,8 +16,8 @@ struct File {
   std::string theorems;
 };
 
-File counterexample_file(const Program& program, const Refutation& refutation);
-File proof_file(const Program& program, const Proof& proof);
+File counterexample_file(const Program& original, const Refutation& refutation);
+File proof_file(const Program& original, const Proof& proof);
 
 /// Any text as a comment. Comments nest, and a quotation mark opens a string even inside one.
 std::string comment(std::string_view text);

@@ -55,6 +55,7 @@ struct TracedWorld {
   }
   std::vector<Extended<Traced>> quantity(const Step& step, const std::vector<Traced>& argument) {
     std::vector<Symbolic> given;
+    given.reserve(argument.size());
     for (const Traced& one : argument) given.push_back(one.value);
     const std::size_t atoms = cell.deduction().atoms().size();
     const std::vector<Extended<Symbolic>> found = cell.quantity(step, given);
@@ -62,6 +63,7 @@ struct TracedWorld {
       refuse("a proof about " + step.name);
     std::vector<Symbolic>& kept = values[key_of(step)] = {};
     std::vector<Extended<Traced>> all;
+    all.reserve(found.size());
     for (const Extended<Symbolic>& one : found)
       all.emplace_back(script.leaf(kept.emplace_back(one.value())));
     return all;

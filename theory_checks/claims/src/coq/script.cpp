@@ -59,7 +59,7 @@ Traced Script::combined(Symbolic value, const Traced& a, char sign, const Traced
 
 /// The tactics that follow, if any, finish the proof.
 std::string Script::link(const std::string& equation, const std::string& tactics) {
-  const std::string own = fmt::format("link{}", goals_++);
+  std::string own = fmt::format("link{}", goals_++);
   write(fmt::format("assert ({} : {}). {}", own, equation, tactics));
   return own;
 }

@@ -63,7 +63,7 @@ std::optional<std::size_t> Wording::inside(std::size_t index, Operation operatio
 
 Wording::Term Wording::term(const Step& step) {
   using enum Operation;
-  const auto call = [&](std::string function) {
+  const auto call = [&](const std::string& function) {
     return Term{function + " " + operand(step.inputs[0]), Level::application};
   };
   const Shape from = step.inputs.empty() ? Shape() : program_.steps[step.inputs[0]].shape;
@@ -172,7 +172,7 @@ std::string Wording::numeral(const Step& step) {
 
 /// Coq recurs on a numeral, so the statement also says that the step equals it.
 std::string Wording::count(std::size_t index) {
-  const std::string text = numeral(program_.steps[index]);
+  std::string text = numeral(program_.steps[index]);
   const std::string own = operand(index);
   if (own.find_first_not_of("(- 0123456789)") != std::string::npos &&
       names_.insert(own + " ==").second) {
@@ -226,7 +226,7 @@ std::string Wording::quantity(const Step& asked) {
   if (step.name == "pi" || step.name == "r" || step.name == "r_pi") step.side.second_kernel = false;
   if (quantities_.contains(key_of(step))) return quantities_.at(key_of(step));
   require_words_for(step);
-  const std::string name = quantities_[key_of(step)] = name_for(step);
+  std::string name = quantities_[key_of(step)] = name_for(step);
   if (setting_.given.contains(step.name)) return let(name, table(step));
 
   const auto* definition = std::ranges::find(kDefinitions, step.name, &Definition::name);

@@ -66,7 +66,7 @@ class Wording {
   std::string numeral(const Step& step);
   std::string count(std::size_t index);
   std::string word(const std::string& name, const Step& about);
-  std::string quantity(const Step& step);
+  std::string quantity(const Step& asked);
   std::string name_for(const Step& step);
   std::string table(const Step& step) const;
   std::string let(const std::string& name, const std::string& value);
