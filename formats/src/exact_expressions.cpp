@@ -84,9 +84,8 @@ std::optional<Rational> in_fractions(Primitive primitive, const Rational& x, con
     case Primitive::logarithm:
       return only_if(x == 1, 0);
     case Primitive::logarithm_to_base:
-      return only_if(y > 0 && y != 1 && std::isfinite(rounded) &&
-                         exact_power(y, Rational(std::round(rounded))) == x,
-                     Rational(std::round(rounded)));
+      if (!std::isfinite(rounded)) return std::nullopt;
+      return only_if(exact_power(y, std::round(rounded)) == x, std::round(rounded));
     default:
       return std::nullopt;
   }

@@ -60,7 +60,8 @@ constexpr auto kFunctions = std::to_array<Function>({
      logarithm, {}, transcendental},
     {"log2", 1, arithmetic, [](double x, double) { return std::log2(x); },
      none, "log(x, 2)", transcendental},
-    {"log", 2, arithmetic, [](double x, double y) { return std::log(x) / std::log(y); },
+    {"log", 2, arithmetic,
+     [](double x, double y) { return y > 0 && y != 1 ? std::log(x) / std::log(y) : NAN; },
      logarithm_to_base, {}, transcendental}});
 // clang-format on
 

@@ -112,6 +112,8 @@ BOOST_AUTO_TEST_CASE(a_jump_is_decided_as_in_fractions) {
 BOOST_AUTO_TEST_CASE(a_value_that_is_undefined_or_undecided_is_an_error) {
   for (const auto& fault : {std::pair{"min(1 / (q - 4), 1/3)", "1 / 0 is undefined"},
                             {"min(sqrt(-q), 1)", "sqrt(-4) is undefined"},
+                            {"log(q, q / 4)", "log(4, 1) is undefined"},
+                            {"log(q, q - 4)", "log(4, 0) is undefined"},
                             {"1 / exp(1000 * q)", "too large"},
                             {"1 / (0.1 * q + 0.2 - 0.6)", "is undefined"},
                             {"floor(sqrt(two) * sqrt(q / 2))", "cannot be decided"}}) {
