@@ -114,7 +114,11 @@ class ColumnGeneration {
   }
 
   /// Adds the best policy without constraints. The search for the reward starts from it.
-  void add_richest_column() { richest_ = add_best_column({1}); }
+  void add_richest_column() {
+    std::vector<Rational> weights(numbers_.signals.size());
+    weights[0] = 1;
+    richest_ = add_best_column(weights);
+  }
 
   /// `law` is the policy's long-run law. A policy that is a column already keeps its index.
   std::size_t add_column(DeterministicPolicy policy, const std::vector<S>& law) {
