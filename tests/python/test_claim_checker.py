@@ -77,6 +77,11 @@ def test_a_lemma_is_proved_and_its_false_neighbour_is_not(lemma, tmp_path):
     assert not uc.verify(file)
 
 
+@pytest.mark.parametrize("name", ["tvr-nonexpansive", "avg-td-curvature", "npg-closed-form"])
+def test_a_lemma_is_proved_for_three_states(name):
+    assert proved_states(next(one["claim"] for one in LEMMAS if one["name"] == name), 3) == 3
+
+
 @pytest.mark.parametrize("claim", [
     "grad_J == d * pi * Adv", "kemeny >= 0", "assume unichain; d / d == 1", "P / P == 1",
     "for g in [0, 1]; V_discounted(g) >= 0", "assume unichain; max(hitting) - max(hitting) == 0",

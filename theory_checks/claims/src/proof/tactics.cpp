@@ -265,12 +265,20 @@ class Tactics {
         continue;
       const std::optional<Symbolic> multiple = exact_quotient(goal.form, own);
       if (multiple && by_fact(goal, index, *multiple)) return true;
-      if (by_fact(goal, index, known_.number(1))) return true;
       plain_facts.push_back(index);
     }
     return split_in_hypothesis(goal) || by_completing_squares(goal) ||
            std::ranges::any_of(plain_facts,
-                               [&](std::size_t index) { return by_elimination(goal, index); });
+                               [&](std::size_t index) { return by_elimination(goal, index); }) ||
+           (goal.side_steps == kMostSideSteps &&
+            std::ranges::any_of(plain_facts,
+                                [&](std::size_t index) { return by_whole_fact(goal, index); }));
+  }
+
+  /// Nothing may follow it, since it fits every goal and would use up the dead ends.
+  bool by_whole_fact(Goal goal, std::size_t index) {
+    goal.side_steps = 1;
+    return by_fact(goal, index, known_.number(1));
   }
 
   bool split_in_hypothesis(const Goal& goal) {
