@@ -3,6 +3,7 @@
 #include <string>
 
 #include "program.hpp"
+#include "unichain/claim_checker/witness.hpp"
 #include "unichain/claims/claim.hpp"
 
 namespace unichain {
