@@ -88,11 +88,6 @@ std::optional<Symbolic> exact_quotient(const Symbolic& x, const Symbolic& diviso
          x.deduction->form({top_over({top->ring().constant(1)}, below->bottom)});
 }
 
-bool has_atom(const Symbolic& x, std::size_t atom) {
-  return std::ranges::any_of(
-      x.terms, [&](const auto& term) { return std::ranges::binary_search(term.first, atom); });
-}
-
 Symbolic slope_in_atom(const Symbolic& x, std::size_t atom) {
   Symbolic slope{x.deduction};
   for (const auto& [product, factor] : x.terms) {

@@ -13,7 +13,6 @@ std::vector<Symbolic> inverse_by_minors(const Rows<Symbolic>& matrix);
 /// None when there is a remainder, or an atom.
 std::optional<Symbolic> exact_quotient(const Symbolic& x, const Symbolic& divisor);
 
-bool has_atom(const Symbolic& x, std::size_t atom);
 /// The c with x = c × atom + terms without it.
 Symbolic slope_in_atom(const Symbolic& x, std::size_t atom);
 /// For a form with no atom: what multiplies that power of a variable. None if a denominator has it.
