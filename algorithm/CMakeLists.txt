@@ -1,1 +1,1 @@
-unichain_add_layer(algorithm PUBLIC unichain::simulation)
+unichain_add_layer(algorithm PUBLIC unichain::simulation PRIVATE ${CMAKE_DL_LIBS})

@@ -1,5 +1,5 @@
 unichain_add_layer(experiments
   PUBLIC unichain::algorithm unichain::exact
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Boost::headers TBB::tbb Threads::Threads
-  LIGHT cell exponents grid identity idle_settings measures parallel plan store student summary
-        summary_tables)
+  LIGHT cell comparison exponents grid identity idle_settings measures parallel penalties plan store
+        student summary summary_tables tuning)

@@ -40,23 +40,19 @@ void mark_idle_without_constraints(const Space& space,
 }
 
 Registry<LearnerType> model_free_learners() {
-  const auto also_for_ratios = [](LearnerEntry entry) {
-    entry.value.learns_ratios = true;
-    return entry;
-  };
   Registry<LearnerType> registry("learner");
   registry.add(with_revision("0.3.0", pdnac_bi_entry()));
-  registry.add(with_revision("0.3.0", also_for_ratios(pdnac_warm_entry())));
-  registry.add(with_revision("0.3.0", pdnac_entry()));
-  registry.add(with_revision("0.3.0", nac_b_entry()));
-  registry.add(with_revision("0.3.0", pdpg_entry()));
-  registry.add(with_revision("tuned-on-sparse-rewards", optimistic_q_entry()));
-  registry.add(with_revision("tuned-on-sparse-rewards", triple_qa_entry()));
-  registry.add(with_revision("0.3.0", pd_exp2_entry()));
-  registry.add(with_revision("first", layered_q_entry()));
-  registry.add(with_revision("0.3.0", also_for_ratios(fixed_entry())));
-  registry.add(with_revision("0.3.0", also_for_ratios(uniform_entry())));
-  registry.add(with_revision("0.3.0", also_for_ratios(optimal_entry())));
+  registry.add(with_revision("first-episode", pdnac_warm_entry()));
+  registry.add(with_revision("safe", pdnac_entry()));
+  registry.add(with_revision("safe", for_reward_alone(nac_b_entry())));
+  registry.add(with_revision("safe", pdpg_entry()));
+  registry.add(with_revision("safe", for_reward_alone(optimistic_q_entry())));
+  registry.add(with_revision("safe", triple_qa_entry()));
+  registry.add(with_revision("safe", pd_exp2_entry()));
+  registry.add(with_revision("safe", for_reward_alone(layered_q_entry())));
+  registry.add(with_revision("0.3.0", fixed_entry()));
+  registry.add(with_revision("0.3.0", uniform_entry()));
+  registry.add(with_revision("0.3.0", optimal_entry()));
   return registry;
 }
 

@@ -25,7 +25,7 @@ std::unique_ptr<Learner> make_actor_critic(const LearnerContext& context,
 /// A setting that is computed when the model is known.
 SettingSpec constant_setting(ModelConstant constant, std::string name, std::string symbol,
                              const std::string& help);
-SettingSpec slater_setting();
+
 SettingSpec centre_setting();
 
 /// Those of the run that this one starts from, or zeros.

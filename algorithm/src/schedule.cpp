@@ -109,7 +109,7 @@ Assignments with_theorem_orders(Assignments defaults) {
 }
 
 /// Theorems 8, 9 and 20. The inner steps do not fall with T, so H's constant alone keeps them
-/// small. The constants are those of benchmarks/tune_schedules.sh.
+/// small. The constants come from a search: see docs/results.md.
 Assignments paper_defaults() {
   return with_theorem_orders({{"inner_steps", "inner_constant*ln(T)"},
                               {"critic_step", "8*ln(T)/(lambda*H)"},
@@ -208,7 +208,7 @@ LearnerEntry pdnac_bi_entry() {
 LearnerEntry pdnac_entry() {
   std::vector<SettingSpec> specs =
       primal_dual_settings({.shared = {.inner_steps = "1.2*ln(T)^2",
-                                       .primal_step = "19/sqrt(K)",
+                                       .primal_step = "4/sqrt(K)",
                                        .critic_step = "min(0.33,4.6/ln(T))",
                                        .npg_step = "min(0.33,4.6/ln(T))",
                                        .c_gamma = "0.21"},
@@ -228,7 +228,7 @@ LearnerEntry nac_b_entry() {
       "after Ganesh and Aggarwal 2025: natural actor-critic on plain batches; ignores constraints",
       actor_critic_settings(
           {.inner_steps = "9.5*ln(T)",
-           .primal_step = "11",
+           .primal_step = "1.5",
            .critic_step = "1.8",
            .npg_step = "2",
            .c_gamma = "0.023"},

@@ -7,6 +7,7 @@
 #include "unichain/api/check.hpp"
 #include "unichain/api/forecast.hpp"
 #include "unichain/api/solve.hpp"
+#include "unichain/api/tune.hpp"
 #include "unichain/experiments/results.hpp"
 
 // What the commands share in filling the tree of results, and in storing it.
@@ -30,6 +31,10 @@ Datum by_state(const Model& model, std::span<const std::string> fractions);
 
 /// What to try when the runs end far from the optimum; empty otherwise.
 std::vector<std::string> advice_on(const CellResults& cell);
+
+std::string methods_paragraph(const TuneRequest& request, const TuneResult& result);
+/// Writes the trials, the chosen settings and the paragraph.
+void store_tuning(const std::filesystem::path& folder, const TuneResult& result);
 
 /// " --set KEY=VALUE" for each.
 std::string set_flags(const Assignments& assignments);

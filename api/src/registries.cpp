@@ -47,4 +47,9 @@ Registry<FileFormat> all_formats() {
   return formats;
 }
 
+std::string Registries::add_plugin(const std::filesystem::path& library) {
+  learners.add(plugin_entry(library));
+  return learners.entries().back().name;
+}
+
 }  // namespace unichain::api

@@ -12,7 +12,9 @@
 #include "unichain/api/analyze.hpp"
 #include "unichain/api/convert.hpp"
 #include "unichain/api/list.hpp"
+#include "unichain/api/probe.hpp"
 #include "unichain/api/reproduce.hpp"
+#include "unichain/api/tune.hpp"
 #include "unichain/api/verify.hpp"
 
 namespace unichain::cli {
@@ -146,10 +148,17 @@ Outcome run_analyze(const Arguments& arguments, const Control& control) {
   return stored_outcome(document_of(api::analyze(request, {}, control)), arguments, control);
 }
 
+/// A shared library joins the registries.
+std::string learner_name(const std::string& word, api::Registries& registries) {
+  return word.ends_with(".so") ? registries.add_plugin(word) : word;
+}
+
 Outcome run_learn(const Arguments& arguments, const Control& control) {
+  api::Registries registries;
   const api::LearnRequest request{
       .model = model_request(arguments),
-      .learner = {arguments.text("--learner").value_or("pdnac-bi"), settings_of(arguments)},
+      .learner = {learner_name(arguments.text("--learner").value_or("pdnac-bi"), registries),
+                  settings_of(arguments)},
       .steps = arguments.count("--steps", 1).value_or(0),
       .seeds = arguments.count("--seeds", 1).value_or(1),
       .first_seed = arguments.count("--seed").value_or(0),
@@ -160,7 +169,7 @@ Outcome run_learn(const Arguments& arguments, const Control& control) {
         "each of the {} processes computes the same runs; to share them, give --out or use sweep",
         launched_processes()));
   }
-  const api::LearnResult result = api::learn(request, {}, control);
+  const api::LearnResult result = api::learn(request, registries, control);
   return stored_outcome(document_of(result), arguments, control, result.failures());
 }
 
@@ -228,9 +237,12 @@ void read_shard(const std::string& text, GridOptions& options) {
   options.shard_count = *count;
 }
 
-void replace_lists(const Arguments& arguments, api::Sweep& sweep) {
+/// The file's, with the lists that the flags replace.
+api::Sweep sweep_of(const Arguments& arguments, api::Registries& registries) {
+  api::Sweep sweep = api::read_sweep(arguments.text("FILE").value_or(""));
   if (arguments.has("--learner")) sweep.learners.clear();
-  for (const std::string& name : arguments.list("--learner")) sweep.learners.push_back({name});
+  for (const std::string& name : arguments.list("--learner"))
+    sweep.learners.push_back({learner_name(name, registries)});
   for (const auto& [name, value] : settings_of(arguments)) {
     for (api::LearnerRequest& learner : sweep.learners) {
       learner.settings[name] = value;
@@ -239,25 +251,58 @@ void replace_lists(const Arguments& arguments, api::Sweep& sweep) {
   }
   if (const auto steps = arguments.count("--steps", 1)) sweep.steps = {*steps};
   if (const auto seeds = arguments.count("--seeds", 1)) sweep.seeds = api::seed_range(*seeds);
+  return sweep;
 }
 
 Outcome run_sweep(const Arguments& arguments, const Control& control) {
-  const std::string file = arguments.text("FILE").value_or("");
+  api::Registries registries;
   api::SweepRequest request{
-      .sweep = api::read_sweep(file),
+      .sweep = sweep_of(arguments, registries),
       .options = {.folder = results_folder(arguments), .threads = threads_of(arguments)},
       .dry_run = arguments.has("--dry-run")};
-  replace_lists(arguments, request.sweep);
+
   if (const auto shard = arguments.text("--shard")) read_shard(*shard, request.options);
-  if (request.dry_run) return outcome_of(document_of(api::sweep(request, {}, control)), arguments);
+  if (request.dry_run)
+    return outcome_of(document_of(api::sweep(request, registries, control)), arguments);
   if (!request.options.folder) throw InputError("--out is required");
 
-  join_cluster(file, request.options, control);
-  const api::SweepResult result =
-      api::sweep(request, {}, request.options.gathers ? control : Control{.stop = control.stop});
+  join_cluster(arguments.text("FILE").value_or(""), request.options, control);
+  const api::SweepResult result = api::sweep(
+      request, registries, request.options.gathers ? control : Control{.stop = control.stop});
   leave_cluster();
   if (!request.options.gathers) return {};
   return stored_outcome(document_of(result), arguments, control, result.failures());
+}
+
+Outcome run_tune(const Arguments& arguments, const Control& control) {
+  api::Registries registries;
+  api::TuneRequest request{.sweep = sweep_of(arguments, registries),
+                           .threads = threads_of(arguments),
+                           .out = results_folder(arguments)};
+  request.trials = arguments.count("--trials", 1).value_or(request.trials);
+  request.tuning_seeds = arguments.count("--tuning-seeds", 1).value_or(request.tuning_seeds);
+  const api::TuneResult result = api::tune(request, registries, control);
+  return stored_outcome(document_of(result), arguments, control, result.failures());
+}
+
+Outcome run_probe(const Arguments& arguments, const Control& control) {
+  api::Registries registries;
+  api::ProbeRequest request{
+      .learner = {learner_name(arguments.text("--learner").value_or(""), registries),
+                  settings_of(arguments)},
+      .constraints = arguments.count("--constraints"),
+      .threads = threads_of(arguments),
+      .out = arguments.text("--out").value_or("probe")};
+  if (const auto name = arguments.text("--reference"))
+    request.reference = learner_name(*name, registries);
+  request.steps = arguments.count("--steps").value_or(request.steps);
+  request.seeds = arguments.count("--seeds").value_or(request.seeds);
+  request.states = arguments.count("--states").value_or(request.states);
+  request.tries = arguments.count("--tries").value_or(request.tries);
+  request.seconds = arguments.real("--seconds").value_or(request.seconds);
+  request.seed = arguments.count("--seed").value_or(request.seed);
+  const api::ProbeResult result = api::probe(request, registries, control);
+  return outcome_of(document_of(result), arguments, result.failures());
 }
 
 Outcome run_plot(const Arguments& arguments, const Control& control) {
@@ -296,6 +341,12 @@ std::vector<Command> all_commands() {
   const Option force{"--force", "", "lift the limits on time and memory", flag};
   const Option out{"--out", "DIR", "store the results in this folder"};
   const Option plot{"--plot", "", "then draw the figures of that folder", flag};
+  const Option sweep_file{"FILE", "", "a sweep/1 file, or suite for our 18 small applied models",
+                          value, true};
+  const Option learners{"--learner", "NAME",
+                        "or a plug-in, FILE.so; in place of the file's learners", repeated};
+  const Option steps{"--steps", "T", "in place of the file's horizons"};
+  const Option seeds{"--seeds", "N", "in place of the file's seeds"};
   std::vector<Option> verify_options = with_model_options({}, false);
   verify_options.insert(verify_options.begin(), {"FILE", "", "a certificate/1 file", value, true});
   return {
@@ -345,7 +396,7 @@ std::vector<Command> all_commands() {
        {"ring --steps 1e6 --seeds 8",
         "queue --learner pdnac-warm --steps 1e7 --set tighten=1 --out results --plot"},
        with_model_options({{"--steps", "T", "the horizon, such as 1e7", value, true},
-                           {"--learner", "NAME", "default: pdnac-bi"},
+                           {"--learner", "NAME", "or a plug-in, FILE.so; default: pdnac-bi"},
                            {"--seeds", "N", "how many runs; default: 1"},
                            {"--seed", "S", "the first seed; default: 0"},
                            set,
@@ -393,17 +444,48 @@ std::vector<Command> all_commands() {
        "a grid of runs, resumed where it stopped; also under mpirun",
        {"rates.json --out results --plot", "rates.json --dry-run",
         "rates.json --out results --shard 0/4", "suite --learner pdnac-warm --out results"},
-       {{"FILE", "", "a sweep/1 file, or suite for our 18 small applied models", value, true},
-        {"--learner", "NAME", "in place of the file's learners", repeated},
+       {sweep_file,
+        learners,
         set,
-        {"--steps", "T", "in place of the file's horizons"},
-        {"--seeds", "N", "in place of the file's seeds"},
+        steps,
+        seeds,
         out,
         plot,
         threads,
         {"--shard", "I/N", "run only the I-th of N parts, counted from 0"},
         {"--dry-run", "", "count the runs and estimate their time", flag}},
        run_sweep},
+      {"tune",
+       "give every learner of a sweep the same search, and compare them on other seeds",
+       {"rivals.json --out results --plot",
+        "suite --learner pdpg --steps 1e5 --trials 16 --out results"},
+       {sweep_file,
+        {"--out", "DIR", "store the trials, the test runs and the methods paragraph", value, true},
+        {"--trials", "N", "for each learner; default: 32"},
+        {"--tuning-seeds", "N", "for each trial; default: 8"},
+        learners,
+        set,
+        steps,
+        seeds,
+        plot,
+        threads},
+       run_tune},
+      {"probe",
+       "find the small model on which a learner is furthest behind another",
+       {"--learner triple-qa", "--learner ./mine.so --reference cmdp-psrl --steps 1e6 --out found"},
+       {{"--learner", "NAME", "or a plug-in, FILE.so", value, true},
+        set,
+        {"--reference", "NAME", "default: explorer"},
+        {"--steps", "T", "the longest of three horizons; default: 1e5"},
+        {"--seeds", "N", "default: 8"},
+        {"--states", "N", "at most; default: 4"},
+        {"--constraints", "N", "0 or 1; default: both"},
+        {"--tries", "N", "models at most; default: 1000"},
+        {"--seconds", "S", "for the search at most; default: 30"},
+        {"--seed", "S", "of the search; default: 0"},
+        {"--out", "DIR", "for the model and its runs, or FILE.json for the model; default: probe"},
+        threads},
+       run_probe},
       {"plot",
        "figures, tables and a page, from stored results",
        {"results", "results --figure main.json",

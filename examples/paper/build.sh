@@ -1,26 +1,17 @@
 #!/usr/bin/env bash
-# Builds onecolumn.pdf and twocolumn.pdf in the folder that is given, by default build/paper.
-# It needs pdflatex with booktabs: on Debian, texlive-latex-recommended.
+# Runs experiment.py and builds onecolumn.pdf and twocolumn.pdf, in the folder that is given or here.
+# It needs the Python package with Gymnasium and Numba, and pdflatex with booktabs.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
-unichain=${UNICHAIN:-$here/../../scripts/run}
-mkdir -p "${1:-$here/../../build/paper}"
-out=$(cd "${1:-$here/../../build/paper}" && pwd)
+mkdir -p "${1:-.}"
+cd "${1:-.}"
 
-"$unichain" sweep "$here/sweep.json" --out "$out/results" >/dev/null
-for schedule in tuned paper; do
-  "$unichain" forecast interior --steps 1e5,1e6,1e7,1e12 --seeds 4 \
-    --set schedule=$schedule --set policy=reduced --set theta_bound=3 --out "$out/results" >/dev/null
-done
-"$unichain" solve buffer --out "$out/results" >/dev/null
-"$unichain" plot "$out/results" --figure "$here/figures.json"
-
-cd "$out"
+"${PYTHON:-python3}" "$here/experiment.py"
 for columns in onecolumn twocolumn; do
   # The second pass fills in the references.
   for _ in 1 2; do
     TEXINPUTS=$here: pdflatex -halt-on-error -interaction=batchmode -jobname=$columns \
       "\def\columns{$columns}\input{paper}" >/dev/null
   done
-  echo "Wrote $out/$columns.pdf"
+  echo "Wrote $PWD/$columns.pdf"
 done

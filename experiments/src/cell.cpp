@@ -45,32 +45,6 @@ bool has_reachable_trap(const Problem& problem, const Solution& optimum) {
          });
 }
 
-/// The values that are worse than all the others by most of the range, such as a penalty that
-/// forbids an action. A signal that is only ever one value or that penalty loses nothing by it.
-std::optional<std::string> outlier_warning(const Signal& signal, const SignalMap& map) {
-  constexpr double kLeastShare = 0.02;
-  const Range range = range_of(signal.values);
-  const double best = map.scale > 0 ? range.high : range.low;
-  const double width = range.high - range.low;
-  double spread = 0;
-  std::size_t outliers = 0;
-  for (const double value : signal.values) {
-    const double distance = std::abs(value - best);
-    if (distance < kLeastShare * width) {
-      spread = std::max(spread, distance);
-    } else if (distance > width / 5) {
-      ++outliers;
-    } else {
-      return std::nullopt;
-    }
-  }
-  if (spread == 0 || 2 * outliers > signal.values.size()) return std::nullopt;
-  return fmt::format(
-      "the outlier {} sets the scale of {}, whose usual values then span {:.2g}% of what a learner "
-      "sees, so it may not tell them apart; to forbid an action, give it a reward of -inf",
-      map.scale > 0 ? range.low : range.high, signal.name, 100 * spread / width);
-}
-
 std::vector<std::string> model_warnings(const Problem& problem, const Solution& optimum) {
   std::vector<std::string> warnings;
   if (const auto misses = miss_warning(problem, optimum)) warnings.push_back(*misses);
@@ -79,11 +53,6 @@ std::vector<std::string> model_warnings(const Problem& problem, const Solution& 
         "the model has several recurrent classes: the optimum is an expectation from the start, "
         "and "
         "one trajectory can be trapped where it is out of reach");
-  }
-  const std::vector<SignalMap> maps = signal_maps(problem);
-  for (std::size_t g = 0; g < maps.size(); ++g) {
-    if (const auto warning = outlier_warning(signal_of(problem, g), maps[g]))
-      warnings.push_back(*warning);
   }
   return warnings;
 }
@@ -138,6 +107,9 @@ std::shared_ptr<const Benchmark> make_benchmark(Environment environment, const C
     const auto& listed = benchmark.environment.space.listed;
     if (!listed || listed->choice_count() != problem->model->choice_count())
       throw InputError("an environment with a known model must list that model's states");
+    benchmark.environment.space.reachable =
+        reachable_states(*problem->model, uniform_policy(*problem->model), problem->initial);
+    std::ranges::sort(benchmark.environment.space.reachable);
     benchmark.optimum = solve(*problem, {}, control);
     benchmark.warnings = model_warnings(*problem, *benchmark.optimum);
   }
@@ -152,8 +124,7 @@ Cell resolve_cell(std::shared_ptr<const Benchmark> benchmark, const LearnerEntry
   constexpr double kLargestConstant = 5e5;
   const Space& space = benchmark->environment.space;
   const LearnerNeeds& needs = learner.value.needs;
-  if (space.denominator && !learner.value.learns_ratios)
-    throw InputError(learner.name + " cannot learn a ratio; explorer and pdnac-warm can");
+
   if (needs.listed_states) space.require_listed(learner.name);
   if ((needs.signals || needs.optimal_policy) && !benchmark->optimum)
     throw InputError(learner.name + " needs a known model, and this is only a simulator");

@@ -5,11 +5,16 @@
 
 namespace unichain {
 
-RatioRewards::RatioRewards(Simulator& inner, const Space& space)
+RatioRewards::RatioRewards(Simulator& inner, const Environment& environment, Table& known)
     : inner_(inner),
-      width_(space.signals.size()),
-      denominator_(space.denominator.value()),
-      shift_(space.signals[0].map.offset / space.signals[0].map.scale) {}
+      width_(environment.space.signals.size()),
+      denominator_(environment.space.denominator.value()),
+      shift_(environment.space.signals[0].map.offset / environment.space.signals[0].map.scale) {
+  if (known.empty()) return;
+  known_rewards_ = known[0];
+  known_numerators_ = known[0];
+  known_denominators_ = environment.problem.value().per.value().values;
+}
 
 void RatioRewards::step(std::uint32_t action, std::span<double> signals) {
   raw_.signals.resize(signals.size() + 1);
@@ -25,15 +30,27 @@ void RatioRewards::rollout(Actor& actor, Rollout& out) {
   convert(out.signals);
 }
 
+void RatioRewards::renew_ratio() {
+  // Until the first episode ends, it counts as having just ended. Otherwise a learner that pays for
+  // each step would have no reason to end it.
+  ratio_ =
+      numerators_ / (denominators_ > 0 ? denominators_ : std::max(1.0, steps_) * denominator_.high);
+  dearest_ = ratio_ > 0 ? denominator_.high : denominator_.low;
+  range_ = 1 + std::abs(ratio_) * (denominator_.high - denominator_.low);
+  if (steps_ < next_renewal_) return;
+  // So seldom that it adds a constant to the cost of a step.
+  next_renewal_ = steps_ + static_cast<double>(known_rewards_.size());
+  for (std::size_t choice = 0; choice < known_rewards_.size(); ++choice)
+    known_rewards_[choice] = shown(known_numerators_[choice], known_denominators_[choice]);
+}
+
 void RatioRewards::convert(std::span<double> signals) {
-  const double ratio = denominators_ > 0 ? numerators_ / denominators_ : 0;
-  const double dearest = ratio > 0 ? denominator_.high : denominator_.low;
-  const double range = 1 + std::abs(ratio) * (denominator_.high - denominator_.low);
+  renew_ratio();
   for (std::size_t t = 0; t < signals.size() / width_; ++t) {
     const std::span<const double> raw =
         std::span(raw_.signals).subspan(t * (width_ + 1), width_ + 1);
     std::ranges::copy(raw.first(width_), &signals[t * width_]);
-    signals[t * width_] = (raw.front() + ratio * (dearest - raw.back())) / range;
+    signals[t * width_] = shown(raw.front(), raw.back());
     numerators_ += ++steps_ * (raw.front() + shift_);
     denominators_ += steps_ * raw.back();
   }

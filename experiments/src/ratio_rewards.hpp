@@ -11,8 +11,9 @@ namespace unichain {
 /// iteration.
 class RatioRewards final : public Simulator {
  public:
-  /// `inner` writes the denominator after the space's signals.
-  RatioRewards(Simulator& inner, const Space& space);
+  /// `inner` writes the denominator after the space's signals. The reward among the `known`
+  /// signals, if a learner is told those, is kept up to date.
+  RatioRewards(Simulator& inner, const Environment& environment, Table& known);
 
   Observation observe() const override { return inner_.observe(); }
   void step(std::uint32_t action, std::span<double> signals) override;
@@ -21,6 +22,10 @@ class RatioRewards final : public Simulator {
  private:
   /// Takes the steps in `raw_`.
   void convert(std::span<double> signals);
+  void renew_ratio();
+  double shown(double numerator, double denominator) const {
+    return (numerator + ratio_ * (dearest_ - denominator)) / range_;
+  }
 
   Simulator& inner_;
   std::size_t width_;
@@ -32,6 +37,14 @@ class RatioRewards final : public Simulator {
   /// Step t weighs t, so that the first, poor steps are forgotten.
   double numerators_ = 0;
   double denominators_ = 0;
+  double ratio_ = 0;
+  double dearest_ = 0;
+  double range_ = 1;
+  /// By choice, and empty unless the learner is told them.
+  std::span<double> known_rewards_;
+  std::vector<double> known_numerators_;
+  std::span<const double> known_denominators_;
+  double next_renewal_ = 0;
 };
 
 }  // namespace unichain

@@ -33,22 +33,21 @@ std::optional<KeptPolicy> kept_policy_of(const Cell& cell, const LearnedParamete
                     .steps = cell.steps + (classes.start ? classes.start->steps : 0)};
 }
 
-}  // namespace
-
-RunResult run_cell(const Cell& cell, std::uint64_t seed, const RunOptions& options,
+RunResult run_once(const Cell& cell, std::uint64_t seed, const RunOptions& options,
                    const Control& control) {
   const auto start = std::chrono::steady_clock::now();
   const Environment& environment = cell.benchmark->environment;
   const LearnerNeeds& needs = cell.type.needs;
   Ledger ledger(cell, seed, control);
   std::optional<RatioRewards> of_ratio;
-  if (environment.space.denominator) of_ratio.emplace(ledger, environment.space);
+  Table signals = needs.signals ? shown_signals(*environment.problem) : Table();
+  if (environment.space.denominator) of_ratio.emplace(ledger, environment, signals);
   Simulator& simulator = of_ratio ? static_cast<Simulator&>(*of_ratio) : ledger;
   // Both value a policy by its average reward, which is not what a ratio asks for.
   Tracer tracer(cell, ledger, options.trace && !of_ratio);
   PseudoMeter pseudo(cell, ledger, options.pseudo_regret && !of_ratio);
   MultiplierMeter multipliers(cell);
-  const Table signals = needs.signals ? scaled_signals(*environment.problem) : Table();
+
   const Policy optimal =
       needs.optimal_policy ? optimal_policy_for(*cell.benchmark, seed) : Policy();
   const LearnerContext context{simulator, environment.space,   cell.settings, tracer, cell.steps,
@@ -91,6 +90,15 @@ RunResult run_cell(const Cell& cell, std::uint64_t seed, const RunOptions& optio
                                    result.last_policy.empty() ? uniform_policy(model) : last));
   }
   return result;
+}
+
+}  // namespace
+
+RunResult run_cell(const Cell& cell, std::uint64_t seed, const RunOptions& options,
+                   const Control& control) try {
+  return run_once(cell, seed, options, control);
+} catch (const RunAgain&) {
+  return run_once(cell, seed, options, control);
 }
 
 }  // namespace unichain

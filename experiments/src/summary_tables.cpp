@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "unichain/experiments/summary.hpp"
+#include "unichain/experiments/comparison.hpp"
 
 namespace unichain {
 namespace {
@@ -36,9 +36,7 @@ class SummaryTables {
     }
     if (std::ranges::any_of(cells_, [](const CellResults* cell) { return cell->runs.size() == 1; }))
       means_.caption += " With one seed there is no interval.";
-    for (const auto& [learner, baseline, seeds, means] : paired_differences(cells_))
-      add_row(differences_, *learner,
-              Record{shown("baseline", baseline->label)} + main_figures(means, *learner));
+    for (const CellGroup& model : models_) add_differences(model);
     std::vector<DataTable> tables{means_,         pseudo_, companions_,
                                   approximation_, rates_,  differences_};
     std::erase_if(tables, [](const DataTable& table) { return table.rows.empty(); });
@@ -75,7 +73,8 @@ class SummaryTables {
     const auto whole = [&](const char* key) { return value_at(summary, key); };
     const auto per_step = [&](const char* key) { return per_step_of(whole(key), cell); };
     const Field excess = shown("scaled excess/T", per_step("scaled_excess"));
-    add_row(means_, cell, main_figures(summary, cell) + Record{excess});
+    add_row(means_, cell,
+            main_figures(summary, cell) + Record{excess, shown("failed", whole("failed_share"))});
     if (!whole("peak").is_null()) {
       add_row(pseudo_, cell,
               {shown("pseudo-regret/T", per_step("pseudo_regret")),
@@ -100,6 +99,20 @@ class SummaryTables {
     }
   }
 
+  void add_differences(CellGroup model) {
+    const std::uint64_t longest = std::ranges::max(model, {}, &CellResults::steps)->steps;
+    std::erase_if(model, [&](const CellResults* cell) { return cell->steps < longest; });
+    for (const PairedDifference& pair : paired_differences(model)) {
+      const std::optional<double> p_value = pair.p_value();
+      add_row(differences_, *pair.learner,
+              Record{shown("baseline", pair.baseline->label)} +
+                  main_figures(pair.means, *pair.learner) +
+                  Record{shown("scaled excess/T",
+                               per_step_of(value_at(pair.means, "scaled_excess"), *pair.learner)),
+                         shown("p", p_value ? Amount{*p_value, 2} : Datum())});
+    }
+  }
+
   void add_rates(const CellGroup& horizons) {
     const CellResults& longest = *horizons.back();
     if (horizons.size() < 2 || !longest.model.optimal_reward) return;
@@ -116,9 +129,9 @@ class SummaryTables {
 
   const CellGroup& cells_;
   std::vector<CellGroup> models_;
-  DataTable means_{
-      "regret", "Regret and violation per step",
-      "Means over seeds with 95% intervals: Student's, and a bootstrap for the excess."};
+  DataTable means_{"regret", "Regret and violation per step",
+                   "Means over seeds with 95% intervals, and the share of seeds that failed: they "
+                   "stopped with an error, or ended far from the optimum."};
   DataTable pseudo_{
       "pseudo-regret", "Pseudo-regret and peak",
       "Regret and violation from the exact value of each step's policy, where that can be had, and "
@@ -133,12 +146,14 @@ class SummaryTables {
       "Rows with neither above 1e-9 are left out."};
   DataTable rates_{
       "rates", "Fitted exponents",
-      "The slope of ln excess against ln T over the horizons up to T, with a 95% bootstrap "
-      "interval, and then the slopes of the regret, each violation and the peak. Those of regret "
+      "The slope of ln(scaled excess) against ln T over the horizons up to T, with a 95% interval, "
+      "and then the slopes of the regret, each violation and the peak. Those of regret "
       "and violation are noise-free when every run has a pseudo-regret. There is none when a mean "
       "is negative or within noise of zero."};
   DataTable differences_{"differences", "Paired differences",
-                         "The learner less the baseline on the same seeds, with 95% intervals."};
+                         "The learner less the baseline on the same seeds, with 95% intervals. p "
+                         "is that of the scaled excess, or of the reward where there is no "
+                         "optimum, corrected for all the pairs on that model."};
 };
 
 }  // namespace

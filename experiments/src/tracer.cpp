@@ -25,7 +25,7 @@ std::vector<double> entries_of(std::span<const double> all, std::size_t signal, 
 
 /// In the learner's units.
 Problem scaled_problem(Problem problem) {
-  std::vector<std::vector<double>> signals = scaled_signals(problem);
+  std::vector<std::vector<double>> signals = shown_signals(problem);
   problem.sense = Sense::maximize;
   problem.objective.values = std::move(signals[0]);
   for (std::size_t k = 0; k < problem.constraints.size(); ++k)

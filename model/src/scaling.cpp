@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "unichain/model/rational.hpp"
+
 namespace unichain {
 
 Range range_of(std::span<const double> values) {
@@ -26,13 +28,38 @@ const Signal& signal_of(const Problem& problem, std::size_t index) {
   return index == 0 ? problem.objective : problem.constraints[index - 1].signal;
 }
 
+Problem as_shown(Problem problem) {
+  const auto cap = [](Signal& signal, bool more_is_better) {
+    if (!signal.worst_shown) return;
+    const double worst = *signal.worst_shown;
+    for (double& value : signal.values)
+      value = more_is_better ? std::max(value, worst) : std::min(value, worst);
+    signal = derived_signal(signal.name, signal.values, [values = signal.values] {
+      return std::vector<Rational>(values.begin(), values.end());
+    });
+  };
+  cap(problem.objective, problem.sense == Sense::maximize);
+  for (Constraint& one : problem.constraints) cap(one.signal, one.relation == Relation::at_least);
+  return problem;
+}
+
 std::vector<SignalMap> signal_maps(const Problem& problem) {
-  std::vector<SignalMap> maps{objective_map(range_of(problem.objective.values), problem.sense)};
-  for (const Constraint& constraint : problem.constraints) {
-    maps.push_back(
-        margin_map(range_of(constraint.signal.values), constraint.relation, constraint.bound));
+  const auto shown_range = [](const Signal& signal, bool more_is_better) {
+    Range range = range_of(signal.values);
+    if (signal.worst_shown) (more_is_better ? range.low : range.high) = *signal.worst_shown;
+    return range;
+  };
+  std::vector<SignalMap> maps{objective_map(
+      shown_range(problem.objective, problem.sense == Sense::maximize), problem.sense)};
+  for (const Constraint& one : problem.constraints) {
+    maps.push_back(margin_map(shown_range(one.signal, one.relation == Relation::at_least),
+                              one.relation, one.bound));
   }
   return maps;
+}
+
+std::vector<std::vector<double>> shown_signals(const Problem& problem) {
+  return scaled_signals(as_shown(problem));
 }
 
 std::vector<std::vector<double>> scaled_signals(const Problem& problem) {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "sections.hpp"
+#include "unichain/experiments/comparison.hpp"
 
 namespace unichain {
 namespace {
@@ -51,14 +52,17 @@ Label model_sentence(const CellGroup& model) {
     return opening + " has a " + quantity + " of " + value + "." + violators_sentence(cells);
 
   std::vector<std::string> tied;
-  const std::vector<bool> marks = best_and_tied(measure, cells, 0);
+  const std::vector<bool> marks = shown_best(measure, cells, 0);
+  const bool shows_gap = std::ranges::count(marks, true) > 0;
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (marks[i] && cells[i] != best) tied.push_back(cells[i]->label);
+    if ((marks[i] || !shows_gap) && cells[i] != best) tied.push_back(cells[i]->label);
   }
   return opening + (has_optimum ? " has the least " : " has the best ") + quantity + ", " + value +
-         (tied.empty() ? "" : ", level with " + listed(tied)) + ". Next is " + ranked[1]->label +
-         ", with " + number_label(value_of(ranked[1]), has_optimum ? 2 : 4) + "." +
-         violators_sentence(cells) +
+         (tied.empty() || best->runs.size() == 1
+              ? ""
+              : ", but the seeds do not set it apart from " + listed(tied)) +
+         ". Next is " + ranked[1]->label + ", with " +
+         number_label(value_of(ranked[1]), has_optimum ? 2 : 4) + "." + violators_sentence(cells) +
          (best->runs.size() == 1 ? " One seed cannot tell this from chance." : "");
 }
 

@@ -69,9 +69,7 @@ std::string check(const Registries& registries, const std::optional<ModelRequest
 }
 
 /// The sweep names each of the `objects` by its key.
-std::string sweep(const Registries& registries, api::Sweep grid,
-                  const std::map<std::string, ModelRequest>& objects, const OptionalFolder& out,
-                  std::size_t threads, std::size_t shard, std::size_t shards, bool dry_run) {
+api::Sweep with_objects(api::Sweep grid, const std::map<std::string, ModelRequest>& objects) {
   for (ModelRequest& model : grid.models) {
     if (!objects.contains(model.model)) continue;
     ModelRequest object = objects.at(model.model);
@@ -79,7 +77,37 @@ std::string sweep(const Registries& registries, api::Sweep grid,
     if (!model.label.empty()) object.label = model.label;
     model = std::move(object);
   }
-  return answer(api::sweep, {std::move(grid), {out, threads, shard, shards}, dry_run}, registries);
+  return grid;
+}
+
+std::string sweep(const Registries& registries, const api::Sweep& grid, const OptionalFolder& out,
+                  std::size_t threads, std::size_t shard, std::size_t shards, bool dry_run) {
+  return answer(api::sweep, {grid, {out, threads, shard, shards}, dry_run}, registries);
+}
+
+std::string tune(const Registries& registries, const api::Sweep& grid, std::uint64_t trials,
+                 std::uint64_t tuning_seeds, std::size_t threads, const OptionalFolder& out) {
+  return answer(api::tune, {grid, trials, tuning_seeds, threads, out}, registries);
+}
+
+std::string probe(const Registries& registries, const std::string& learner,
+                  const Assignments& settings, const OptionalText& reference, std::uint64_t steps,
+                  std::uint64_t seeds, std::uint64_t states,
+                  std::optional<std::uint64_t> constraints, std::uint64_t tries, double seconds,
+                  std::uint64_t seed, std::size_t threads, const OptionalFolder& out) {
+  return answer(api::probe,
+                {{learner, settings},
+                 reference,
+                 steps,
+                 seeds,
+                 states,
+                 constraints,
+                 tries,
+                 seconds,
+                 seed,
+                 threads,
+                 out},
+                registries);
 }
 
 std::string plot(const std::filesystem::path& folder, const std::vector<std::string>& models,
@@ -119,6 +147,7 @@ std::pair<std::map<std::string, Rows>, std::vector<std::string>> load(
 
 void bind_commands(py::module_& module) {
   py::class_<api::Sweep>(module, "Sweep")
+      .def("with_objects", &with_objects)
       .def_static("parse", [](const std::string& text) { return api::parse_sweep(text); })
       .def_static("read", [](const std::filesystem::path& path) { return api::read_sweep(path); });
   module.def("solve", &solve)
@@ -127,6 +156,8 @@ void bind_commands(py::module_& module) {
       .def("forecast", &forecast)
       .def("check", &check)
       .def("sweep", &sweep)
+      .def("tune", &tune)
+      .def("probe", &probe)
       .def("plot", &plot)
       .def("load", &load);
   module.def("convert", [](const ModelRequest& model, const std::filesystem::path& out) {

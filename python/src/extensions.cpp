@@ -1,8 +1,5 @@
-#include <array>
-#include <cmath>
-#include <limits>
-#include <map>
-#include <set>
+#include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -13,132 +10,23 @@
 namespace unichain::python {
 namespace {
 
-/// What the learner's `asks_for` names, by the names of Context's fields.
-py::dict told_to(const LearnerContext& context) {
-  const Space& space = context.space;
-  py::dict told;
-  if (context.settings.has("slater_margin"))
-    told["slater_margin"] = context.settings.real("slater_margin");
-  if (!context.signals.empty()) {
-    std::vector<Table> tables;
-    for (const std::vector<double>& signal : context.signals)
-      tables.push_back(table_by_state(space, signal, std::numeric_limits<double>::quiet_NaN()));
-    told["signals"] = tables;
-  }
-  if (const std::shared_ptr<const Features> features = context.representation.critic) {
-    told["feature_count"] = features->dimension();
-    told["features"] = py::cpp_function([features, space](const py::object& state) {
-      SparseRows row(features->dimension());
-      if (space.listed) {
-        const std::size_t index = space.listed->row_of({state.cast<std::uint64_t>()});
-        features->encode(*space.listed, {index, index + 1}, row);
-      } else {
-        const auto point = state.cast<std::vector<double>>();
-        if (point.size() != space.coordinates.size())
-          throw InputError("features() needs a state's coordinates");
-        StateTable table;
-        table.append({std::nullopt, point, std::array<std::uint32_t, 1>{}});
-        features->encode(table, {0, 1}, row);
-      }
-      return dense_row(row, 0);
-    });
-  }
-  return told;
-}
-
-class PythonLearner final : public Learner {
- public:
-  PythonLearner(const SharedObject& factory, const LearnerContext& context)
-      : context_(context), listed_(context.space.listed), signals_(context.space.signals.size()) {
+/// `drive` takes the run's address, what keeps its arrays alive, and the settings. It gives None,
+/// the cause of a failure, or an empty text to have the run begun again.
+void add_loop(api::Registries& registries, const std::string& name, const std::string& revision,
+              const std::vector<std::pair<std::string, std::string>>& defaults,
+              const std::vector<std::string>& asks_for, py::object drive) {
+  using Run = std::shared_ptr<unichain_run>;
+  const auto body = [shared = share(std::move(drive))](const Run& run, const Settings& settings) {
     const HeldGil gil;
-    py::dict settings;
-    for (const Settings::Item& item : context.settings.items())
-      settings[py::str(item.name)] = item.value;
-    object_ = share(call(*factory, told_to(context), listed_ ? listed_->size() : 0,
-                         context.space.action_count, context.space.constraint_count(),
-                         context.steps, context.seed, settings));
-  }
-
-  void advance() override {
-    constexpr int kStepsPerEpoch = 256;
-    if (context_.observer.is_due())
-      context_.observer.observe({.multipliers = report<std::vector<double>>("multipliers")});
-    const HeldGil gil;
-    const py::object act = object_->attr("act");
-    const py::object update = object_->attr("update");
-    for (int step = 0; step < kStepsPerEpoch; ++step) {
-      const py::object state = present_state();
-      const std::span<const std::uint32_t> available = context_.simulator.observe().actions;
-      const py::object action = call(act, state, std::vector(available.begin(), available.end()));
-      context_.simulator.step(action.cast<std::uint32_t>(), signals_);
-      call(update, state, action, signals_[0], std::vector(signals_.begin() + 1, signals_.end()),
-           present_state());
-    }
-  }
-
-  Policy policy() const override {
-    const auto table = listed_ ? report<Table>("policy") : Table();
-    Policy policy;
-    for (std::size_t state = 0; state < table.size(); ++state) {
-      double total = 0;
-      for (const std::size_t action : listed_->actions(state))
-        total += policy.emplace_back(table[state][action]);
-      if (!(std::abs(total - 1) < 1e-6)) {
-        throw InputError("the learner's policy sums to " + std::to_string(total) +
-                         " over the available actions of state " + std::to_string(state));
-      }
-      for (const std::size_t choice : listed_->choices(state)) policy[choice] /= total;
-    }
-    return policy;
-  }
-
- private:
-  /// The package has checked its shape.
-  template <class Value>
-  Value report(const char* name) const {
-    const HeldGil gil;
-    return call(object_->attr(name)).template cast<Value>();
-  }
-
-  py::object present_state() const {
-    const Observation seen = context_.simulator.observe();
-    return listed_ ? py::cast(seen.index)
-                   : py::cast(std::vector(seen.coordinates.begin(), seen.coordinates.end()));
-  }
-
-  const LearnerContext& context_;
-  std::shared_ptr<const StateTable> listed_;
-  std::vector<double> signals_;
-  SharedObject object_;
-};
-
-void review_python_learner(const Space& /*space*/, const Representation& representation,
-                           Settings& settings) {
-  if (representation.policy)
-    settings.mark_idle({"policy", "start_file"}, "a Python learner has no policy class");
-}
-
-void add_learner(api::Registries& registries, const std::string& name, const std::string& code_hash,
-                 const std::map<std::string, std::string>& defaults,
-                 const std::set<std::string>& needs, py::object factory) {
-  // The revision keeps an edited learner's stored runs apart, and the setting shows it in results.
-  std::vector<SettingSpec> specs{
-      text_setting("code", {}, code_hash, "a hash of the learner's code")};
-  for (const auto& [setting, formula] : defaults)
-    specs.push_back(real_setting(setting, "", {}, formula, ""));
-  if (needs.contains("slater_margin") && !defaults.contains("slater_margin"))
-    specs.push_back(real_setting("slater_margin", "delta", kPositive, "", ""));
-  const auto make = [shared = share(std::move(factory))](const LearnerContext& context) {
-    return std::make_unique<PythonLearner>(shared, context);
+    py::dict values;
+    for (const Settings::Item& item : settings.items()) values[py::str(item.name)] = item.value;
+    const py::capsule owner(new Run(run), [](void* held) { delete static_cast<Run*>(held); });
+    const auto cause = call(*shared, reinterpret_cast<std::uintptr_t>(run.get()), owner, values)
+                           .cast<std::optional<std::string>>();
+    if (cause && cause->empty()) throw RunAgain();
+    if (cause) throw NumericalError(*cause);
   };
-  registries.learners.add({name,
-                           "",
-                           specs,
-                           {.make = make,
-                            .needs = {.representation = needs.contains("features"),
-                                      .signals = needs.contains("signals")},
-                            .review = review_python_learner,
-                            .revision = code_hash}});
+  registries.learners.add(loop_entry({name, revision, defaults, asks_for, body}));
 }
 
 /// Python may keep a subject after the check has ended, so it gets one of its own.
@@ -236,7 +124,8 @@ void bind_extensions(py::module_& module) {
       });
   py::class_<api::Registries>(module, "Registries")
       .def(py::init())
-      .def("add_learner", &add_learner)
+      .def("add_loop", &add_loop)
+      .def("add_plugin", &api::Registries::add_plugin)
       .def("add_conjecture", &add_conjecture);
 }
 

@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arrays import numbers
 from ._core import InputError, NumericalError
-from ._extensions import Conjecture, Extensions, Learner
+from ._extensions import Conjecture, Extensions, LearnerLike
 from ._frames import Names, read_policy
 from ._labels import is_pandas
 from ._models import ModelLike, Path, Simulator, as_list
-from ._requests import model_request, sweep_models
-from ._results import (AnalyzeResult, CheckResult, LearnResult, PlotResult, Result, SolveResult,
-                       SweepResult, VerifyResult, read_result)
+from ._requests import model_request, sweep_request
+from ._results import (AnalyzeResult, CheckResult, LearnResult, PlotResult, ProbeResult, Result,
+                       SolveResult, SweepResult, TuneResult, VerifyResult, read_result)
 
 Settings: TypeAlias = Mapping[str, object] | None
 FigureLike: TypeAlias = Path | Mapping[str, Any]
@@ -78,7 +78,7 @@ def analyze(model: ModelLike, policy: Path | ArrayLike | None = None, *,
         as_list(quantities), exact, None if rule is None else os.fspath(rule), out))
 
 
-def learn(model: ModelLike, learner: str | type[Learner] = "pdnac-bi", *, steps: float,
+def learn(model: ModelLike, learner: LearnerLike = "pdnac-bi", *, steps: float,
           seeds: int = 1, seed: int = 0, settings: Settings = None, threads: int = 0,
           out: Path | None = None, per: str | None = None,
           discount: float | str | None = None) -> LearnResult:
@@ -93,7 +93,8 @@ def learn(model: ModelLike, learner: str | type[Learner] = "pdnac-bi", *, steps:
         # The library keeps only the text of what an environment raised in a run.
         is_input = result.failures[0].cause.startswith("InputError: ")
         kind = InputError if is_input and isinstance(model, Simulator) else NumericalError
-        raise kind("seed {seed} failed: {cause}".format(**result.failures[0]))
+        raise kind("seed {seed} failed: {cause}".format(**result.failures[0])
+                   ) from extensions.first_error()
     return result
 
 
@@ -129,25 +130,35 @@ def sweep(grid: Path | Mapping[str, Any], *, out: Path | None = None, threads: i
           shard: tuple[int, int] = (0, 1), dry_run: bool = False) -> SweepResult:
     """Runs what `out` lacks of a sweep file, or of a dict with the same keys.
 
-    A dict may also hold Model objects and Learner classes. Failed runs are in `failures`.
+    A dict may also hold Model objects and learners of your own. Failed runs are in `failures`.
     """
     extensions = Extensions(is_shard=out is not None and shard[1] > 1)
-    objects: dict[str, _core.ModelRequest] = {}
-    if isinstance(grid, Mapping):
-        models, objects = sweep_models(grid.get("models", []), extensions)
-
-        def plain(value: Any) -> Any:
-            if isinstance(value, type):
-                return extensions.learner_name(value)
-            return os.fspath(value) if isinstance(value, os.PathLike) else value.tolist()
-
-        document = {"format": "sweep/1", **grid, "models": models}
-        parsed = _core.Sweep.parse(json.dumps(document, default=plain))
-    else:
-        parsed = _core.Sweep.read(grid)
     return read_result(SweepResult, _core.sweep(
-        extensions.registries, parsed, objects, out, _count(threads, "threads"),
+        extensions.registries, sweep_request(grid, extensions), out, _count(threads, "threads"),
         _count(shard[0], "shard"), _count(shard[1], "shard"), dry_run))
+
+
+def tune(sweep: Path | Mapping[str, Any], trials: int = 32, out: Path | None = None, *,
+         tuning_seeds: int = 8, threads: int = 0) -> TuneResult:
+    """Gives each learner of a sweep the same search, and runs the winners on the sweep's seeds."""
+    extensions = Extensions()
+    return read_result(TuneResult, _core.tune(
+        extensions.registries, sweep_request(sweep, extensions), _count(trials, "trials"),
+        _count(tuning_seeds, "tuning_seeds"), _count(threads, "threads"), out))
+
+
+def probe(learner: LearnerLike, *, settings: Settings = None, reference: LearnerLike | None = None,
+          steps: float = 1e5, seeds: int = 8, states: int = 4, constraints: int | None = None,
+          tries: int = 1000, seconds: float = 30, seed: int = 0, threads: int = 0,
+          out: Path | None = None) -> ProbeResult:
+    """The small `model` on which the learner is furthest behind the reference, with their runs."""
+    extensions = Extensions()
+    return read_result(ProbeResult, _core.probe(
+        extensions.registries, extensions.learner_name(learner), _assignments(settings),
+        None if reference is None else extensions.learner_name(reference), _count(steps, "steps"),
+        _count(seeds, "seeds"), _count(states, "states"),
+        None if constraints is None else _count(constraints, "constraints"), _count(tries, "tries"),
+        seconds, _count(seed, "seed"), _count(threads, "threads"), out))
 
 
 def plot(folder: Path, *, models: Sequence[str] = (), learners: Sequence[str] = (),

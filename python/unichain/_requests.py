@@ -1,14 +1,17 @@
 """Whatever the user gives as a model, in the form that the library takes."""
 
+import json
 import os
 from collections.abc import Mapping
 from typing import Any
+
+import numpy as np
 
 from . import _core, _gym_tables
 from ._core import InputError
 from ._extensions import Extensions
 from ._identity import digest
-from ._models import Model, ModelLike, Simulator, as_list, options_of
+from ._models import Model, ModelLike, Path, Simulator, as_list, options_of
 
 
 def model_request(model: ModelLike, extensions: Extensions | None = None, per: str | None = None,
@@ -34,8 +37,29 @@ def model_request(model: ModelLike, extensions: Extensions | None = None, per: s
     return request
 
 
-def sweep_models(models: Any,
-                 extensions: Extensions) -> tuple[list[Any], dict[str, _core.ModelRequest]]:
+def sweep_request(grid: Path | Mapping[str, Any], extensions: Extensions) -> _core.Sweep:
+    if not isinstance(grid, Mapping):
+        return _core.Sweep.read(grid)
+
+    def named(entry: Any) -> Any:
+        if not isinstance(entry, Mapping):
+            return extensions.learner_name(entry)
+        return {**entry, "name": named(entry["name"])} if "name" in entry else entry
+
+    def plain(value: Any) -> Any:
+        return os.fspath(value) if isinstance(value, os.PathLike) else value.tolist()
+
+    models, objects = _sweep_models(grid.get("models", []), extensions)
+    document = {"format": "sweep/1", **grid, "models": models}
+    if "learners" in grid:
+        given = grid["learners"]
+        is_list = isinstance(given, (list, tuple, np.ndarray))
+        document["learners"] = [*map(named, given)] if is_list else named(given)
+    return _core.Sweep.parse(json.dumps(document, default=plain)).with_objects(objects)
+
+
+def _sweep_models(models: Any,
+                  extensions: Extensions) -> tuple[list[Any], dict[str, _core.ModelRequest]]:
     """The entries of a sweep with a key in place of each object, and the objects by their keys."""
     objects: dict[str, _core.ModelRequest] = {}
 

@@ -10,6 +10,7 @@ import numpy as np
 from ._arrays import Array
 from ._core import in_python_terms
 from ._learned import LearnedPolicy
+from ._models import Model
 
 
 class Result(Mapping[str, Any]):
@@ -132,6 +133,25 @@ class SweepResult(Result):
     summaries: list[Result]
     failures: list[Result]
     computed: int
+
+
+class TuneResult(SweepResult):
+    learners: list[Result]
+    tuning_seeds: Array
+    test_seeds: Array
+    methods: str
+
+
+class ProbeResult(SweepResult):
+    model: Model
+    file: str | None
+    gap: Result
+    confirmed: bool
+
+    def __init__(self, fields: Mapping[str, Any]) -> None:
+        super().__init__(fields)
+        self.model, text = Model.__new__(Model), json.dumps(fields["model"])
+        self.model.__setstate__(({"name": "probe"}, text))
 
 
 class PlotResult(Result):

@@ -142,7 +142,7 @@ Environment environment_of(Problem problem) {
   const Model& model = *problem.model;
   Environment environment{
       .name = model.name(), .space = space_of(problem), .content_hash = content_hash(problem)};
-  std::vector<std::vector<double>> signals = scaled_signals(problem);
+  std::vector<std::vector<double>> signals = shown_signals(problem);
   if (problem.per) signals.push_back(problem.per->values);
   const auto tables = std::make_shared<SamplingTables>();
   tables->states = environment.space.listed;

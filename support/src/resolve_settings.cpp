@@ -86,7 +86,9 @@ class SettingResolver {
     Settings settings;
     for (const SettingSpec& spec : specs_) {
       settings.set(spec.name, slot_of(spec).value);
-      settings.set_facts(spec.name, {spec.names_file, slot_of(spec).named_by});
+      settings.set_facts(spec.name, {.names_file = spec.names_file,
+                                     .named_by = slot_of(spec).named_by,
+                                     .formula = slot_of(spec).formula});
     }
     return settings;
   }
@@ -96,6 +98,7 @@ class SettingResolver {
     enum class State { waiting, resolving, resolved };
     State state = State::waiting;
     Settings::Value value;
+    std::string formula;
     std::vector<std::string> named_by;
   };
 
@@ -107,7 +110,7 @@ class SettingResolver {
     if (slot.state == Slot::State::resolving) throw InputError(spec.name + " depends on itself");
     slot.state = Slot::State::resolving;
     const std::optional<std::string> given = assigned_text(spec, assignments_);
-    const std::string text = given ? *given : default_text(spec);
+    const std::string& text = slot.formula = given ? *given : default_text(spec);
     if (given || !text.empty()) {
       slot.value =
           setting_value(spec, text, [&](const std::string& name) { return look_up(name, spec); });

@@ -16,7 +16,7 @@ std::shared_ptr<const Datum::Content> content_of(T value) {
 
 Estimate Estimate::divided_by(double divisor) const {
   if (!low || !high) return {value / divisor};
-  return {value / divisor, *low / divisor, *high / divisor};
+  return {value / divisor, *low / divisor, *high / divisor, p_value};
 }
 
 bool Estimate::is_symmetric() const {

@@ -23,8 +23,11 @@ Json json_of_datum(const Datum& datum) {
   if (const auto* rows = datum.as<Table>()) return *rows;
   if (const auto* counts = datum.as<std::vector<std::size_t>>()) return *counts;
   if (const auto* json = datum.as<Datum::JsonText>()) return parse_json(json->text);
-  if (const auto* mean = datum.as<Estimate>())
-    return json_of_datum(Record{{"value", mean->value}, {"low", mean->low}, {"high", mean->high}});
+  if (const auto* mean = datum.as<Estimate>()) {
+    Record fields{{"value", mean->value}, {"low", mean->low}, {"high", mean->high}};
+    if (mean->p_value) fields.push_back({"p_value", mean->p_value});
+    return json_of_datum(fields);
+  }
   Json json;
   if (const auto* list = datum.as<Datum::List>()) {
     json = Json::array();

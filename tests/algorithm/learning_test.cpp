@@ -25,16 +25,16 @@ SeedTotals totals_per_step(const std::string& learner, const Problem& problem, s
   SeedTotals totals;
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
     const CurvePoint total = run_cell(cell, seed, {.trace = false}).total();
-    totals.push_back({total.regret.value()});
-    totals.back().insert(totals.back().end(), total.violation.begin(), total.violation.end());
-    for (double& sum : totals.back()) sum /= static_cast<double>(steps);
+    std::vector<double>& sums = totals[seed] = {total.regret.value()};
+    sums.insert(sums.end(), total.violation.begin(), total.violation.end());
+    for (double& sum : sums) sum /= static_cast<double>(steps);
   }
   return totals;
 }
 
 double excess_per_step(const std::string& learner, const Problem& problem, std::uint64_t steps,
                        const Assignments& settings = {}) {
-  return excess_of(totals_per_step(learner, problem, steps, settings)).value;
+  return estimate_of(excess_of(totals_per_step(learner, problem, steps, settings))).value;
 }
 
 }  // namespace
@@ -80,7 +80,7 @@ BOOST_AUTO_TEST_CASE(the_warm_variant_learns_with_every_policy_class) {
 
 BOOST_AUTO_TEST_CASE(tightening_removes_the_violation) {
   for (const char* learner : {"pdnac-warm", "explorer"}) {
-    for (const std::vector<double>& run :
+    for (const auto& [seed, run] :
          totals_per_step(learner, benchmark_model("ring"), 1'000'000, {{"tighten", "2"}}))
       BOOST_TEST(run[1] < 0);
   }
@@ -121,7 +121,7 @@ BOOST_AUTO_TEST_CASE(each_exploring_learner_crosses_riverswim) {
   const Problem problem = make_model("riverswim");
   for (const char* learner :
        {"explorer", "pdnac-warm", "cmdp-psrl", "uc-curl", "ucrl2", "finite-horizon", "optimistic-q",
-        "layered-q", "triple-qa", "nac-b"}) {
+        "layered-q", "triple-qa", "pmevi", "clipped-vi"}) {
     BOOST_TEST_INFO(learner);
     BOOST_TEST(excess_per_step(learner, problem, 1'000'000) < 668.8 / 4);
   }
@@ -138,11 +138,11 @@ BOOST_AUTO_TEST_CASE(without_its_exploration_a_learner_stays_on_the_near_bank) {
   };
   const Problem river = make_model("river:states=8,progress=0.2,energy=1");
   expect_need("pdnac-warm", river, {{"novelty", "0"}, {"optimism", "0"}, {"curiosity", "0"}});
-  expect_need("uc-curl", river, {{"radius_scale", "0"}});
-  expect_need("ucrl2", river, {{"radius_scale", "0"}});
+  expect_need("uc-curl", river, {{"radius_scale", "0"}, {"patience", "0"}});
+  expect_need("ucrl2", river, {{"radius_scale", "0"}, {"patience", "0"}});
   // A long plan repeats its stroke, and so explores by itself.
   expect_need("finite-horizon", make_model("river:states=3,progress=0.03,energy=1"),
-              {{"H", "30"}, {"radius_scale", "0"}}, {{"H", "30"}});
+              {{"H", "30"}, {"radius_scale", "0"}, {"patience", "0"}}, {{"H", "30"}});
   expect_need("explorer", parse_cmdp(read_text_file(source_path("sweeps/suite/sixarms.json"))),
               {{"hope", "0"}, {"bonus", "0"}});
 }
@@ -165,8 +165,7 @@ BOOST_AUTO_TEST_CASE(the_features_of_the_linear_model_span_its_signals_and_its_k
 
 BOOST_AUTO_TEST_CASE(the_optimal_control_has_no_regret_beyond_noise) {
   std::vector<double> regrets;
-  for (const std::vector<double>& run :
-       totals_per_step("optimal", make_model("queue"), 100'000, {}, 32))
+  for (const auto& [seed, run] : totals_per_step("optimal", make_model("queue"), 100'000, {}, 32))
     regrets.push_back(run[0]);
   const Estimate mean = mean_of(regrets);
   // Twice the 95% half-width is four standard errors.

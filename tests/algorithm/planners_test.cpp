@@ -9,6 +9,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "algorithm/recording.hpp"
+#include "pmevi/commutes.hpp"
 #include "unichain/exact/matrix.hpp"
 #include "unichain/experiments/statistics.hpp"
 #include "unichain/model/model_builder.hpp"
@@ -76,12 +77,18 @@ Problem corner_problem(const Corner& corner, const Table& signals, double target
   return problem;
 }
 
+/// With a patience of 1, as the manual defines it.
+double radius_in_use(double in_theory, double scale, double visits, double t) {
+  return std::min(in_theory, scale * in_theory + std::sqrt(t) / (kPlaces * kMoves * visits));
+}
+
 /// Jaksch, Ortner and Auer's inner maximum.
 Corner ball_corners(const History& seen, double scale, double confidence) {
   return [=](std::size_t choice, const Order& order) {
-    const double radius =
-        scale * std::sqrt(14 * kPlaces * std::log(2 * kMoves * (seen.t + 1) / confidence) /
-                          std::max(1.0, seen.visits[choice]));
+    const double n = std::max(1.0, seen.visits[choice]);
+    const double radius = radius_in_use(
+        std::sqrt(14 * kPlaces * std::log(2 * kMoves * (seen.t + 1) / confidence) / n), scale, n,
+        seen.t);
     Vector row = seen.empirical(choice);
     row[order[0]] = seen.visits[choice] == 0 ? 1 : std::min(1.0, row[order[0]] + radius / 2);
     for (const std::size_t worst : {order[2], order[1]})
@@ -95,7 +102,10 @@ Corner box_corners(const History& seen, double scale) {
     const double a = std::log(2 * kPlaces * kMoves * kRecordedHorizon / 0.05) / seen.visits[choice];
     const Vector centre = seen.empirical(choice);
     const auto radius = [&](std::size_t to) {
-      return seen.visits[choice] == 0 ? 1 : scale * (4 * std::sqrt(centre[to] * a) + 28 * a);
+      return seen.visits[choice] == 0
+                 ? 1
+                 : scale * 4 * std::sqrt(centre[to] * a) +
+                       radius_in_use(28 * a, scale, seen.visits[choice], seen.t);
     };
     Vector row(kPlaces);
     for (const std::size_t to : order) row[to] = std::max(0.0, centre[to] - radius(to));
@@ -191,7 +201,7 @@ BOOST_AUTO_TEST_CASE(posterior_sampling_plays_the_optimum_of_its_sample) {
 
 BOOST_AUTO_TEST_CASE(uc_curl_plays_the_optimum_over_kernels_and_occupancies) {
   for (Assignments settings : kWithAndWithoutDepartures) {
-    settings.insert({{"radius_scale", "0.02"}, {"tightening", "0.05"}});
+    settings.insert({{"radius_scale", "0.02"}, {"patience", "1"}, {"tightening", "0.05"}});
     const Recording run = record("uc-curl", kTinyGarnet, settings, 30);
     double aimed = 0;
     int binding = 0;
@@ -210,15 +220,16 @@ BOOST_AUTO_TEST_CASE(uc_curl_plays_the_optimum_over_kernels_and_occupancies) {
 }
 
 BOOST_AUTO_TEST_CASE(ucrl2_plays_a_policy_with_the_best_optimistic_gain) {
-  const Recording run =
-      record("ucrl2", kTinyGarnet, {{"accuracy", "1e-9"}, {"radius_scale", "0.2"}}, 40);
+  const Recording run = record(
+      "ucrl2", kTinyGarnet, {{"accuracy", "1e-9"}, {"radius_scale", "0.2"}, {"patience", "1"}}, 40);
   for_each_episode(run, [&](const Epoch& episode, const History& seen, std::size_t start) {
     Vector rewards(kPlaces * kMoves, 1);
     for (std::size_t choice = 0; choice < rewards.size(); ++choice) {
       const double n = seen.visits[choice];
       const double width = 3.5 * std::log(2 * kPlaces * kMoves * (seen.t + 1) / 0.05);
       if (n > 0)
-        rewards[choice] = std::min(1.0, seen.rewards[choice] / n + 0.2 * std::sqrt(width / n));
+        rewards[choice] = std::min(
+            1.0, seen.rewards[choice] / n + radius_in_use(std::sqrt(width / n), 0.2, n, seen.t));
     }
     const Corner corners = ball_corners(seen, 0.2, 0.05);
     const double best = solve(corner_problem(corners, {rewards}, 0, start)).optimal_reward;
@@ -236,6 +247,7 @@ BOOST_AUTO_TEST_CASE(finite_horizon_follows_the_optimum_over_the_next_steps) {
                                 {"replan_growth", "1"},
                                 {"accuracy", "1e-9"},
                                 {"radius_scale", "0.003"},
+                                {"patience", "1"},
                                 {"span", "0.08"}},
                                60);
   History seen;
@@ -252,6 +264,71 @@ BOOST_AUTO_TEST_CASE(finite_horizon_follows_the_optimum_over_the_next_steps) {
     for (const Step& step : run.steps_of(block)) seen.add(step);
   }
   BOOST_TEST(binding > 20);
+}
+
+// With a wide span and no mitigation to speak of, nothing is projected and it is UCRL2.
+BOOST_AUTO_TEST_CASE(pmevi_is_ucrl2_until_its_bounds_bite) {
+  const auto policies = [](const char* learner, const Assignments& settings) {
+    Table all;
+    for (const Epoch& episode : record(learner, "riverswim", settings, 60).epochs)
+      all.push_back(episode.policy);
+    return all;
+  };
+  const Table wide =
+      policies("pmevi", {{"accuracy", "1e-7"}, {"radius_scale", "0.1"}, {"span", "1e4"}});
+  BOOST_TEST((wide == policies("ucrl2", {{"accuracy", "1e-7"}, {"radius_scale", "0.1"}})));
+  BOOST_TEST(
+      (wide != policies("pmevi", {{"accuracy", "1e-7"}, {"radius_scale", "0.1"}, {"span", "1"}})));
+}
+
+// Around the cycle 0, 1, 2 with rewards 3, 0, 0 the gain is 1, and the biases are 0, −2 and −1.
+BOOST_AUTO_TEST_CASE(commutes_give_the_differences_of_the_bias) {
+  Commutes commutes(3, 0);
+  for (std::size_t t = 0; t < 30; ++t) commutes.add_step(t % 3 == 0 ? 3 : 0, (t + 1) % 3);
+  BOOST_TEST(commutes.trips(0, 1) == 20);
+  BOOST_TEST(commutes.trips(1, 2) == 19);
+  BOOST_TEST(commutes.bias_difference(0, 1) == 2);
+  BOOST_TEST(commutes.bias_difference(2, 0) == -1);
+  BOOST_TEST(commutes.bias_difference(1, 2) == -1);
+}
+
+// In the form of a linear CMDP: ridge regression on the whole of each value, less its least.
+BOOST_AUTO_TEST_CASE(clipped_value_iteration_follows_its_transcription) {
+  constexpr std::size_t kStages = 5;
+  const Recording run =
+      record("clipped-vi", kTinyGarnet,
+             {{"H", "5"}, {"span", "0.2"}, {"bonus", "0.3"}, {"dual_step", "0.5"}}, 200);
+  const Table signals = signals_of(run);
+  History seen;
+  double lambda = 0;
+  int clipped = 0;
+  for (const Epoch& block : run.epochs) {
+    BOOST_TEST(std::abs(block.multipliers[0] - lambda) < 1e-12);
+    Table q(kStages, Vector(kPlaces * kMoves));
+    Vector v(kPlaces);
+    for (std::size_t h = kStages; h-- > 0;) {
+      const double least = std::ranges::min(v);
+      for (std::size_t c = 0; c < q[h].size(); ++c) {
+        q[h][c] = signals[0][c] + lambda * signals[1][c] + least +
+                  0.3 * (1 + lambda) / std::sqrt(seen.visits[c] + 1);
+        for (std::size_t to = 0; to < kPlaces; ++to)
+          q[h][c] += seen.counts[c][to] * (v[to] - least) / (seen.visits[c] + 1);
+      }
+      for (std::size_t s = 0; s < kPlaces; ++s) v[s] = std::max(q[h][2 * s], q[h][2 * s + 1]);
+      const double ceiling = std::ranges::min(v) + 0.2 * (1 + lambda);
+      clipped += std::ranges::max(v) > ceiling ? 1 : 0;
+      for (double& value : v) value = std::min(value, ceiling);
+    }
+    const double before = seen.margins;
+    for (std::size_t h = 0; h < kStages; ++h) {
+      const Step& step = run.steps[block.first + h];
+      BOOST_TEST(q[h][step.sample.choice] >= q[h][step.sample.choice ^ 1] - 1e-12);
+      seen.add(step);
+    }
+    lambda = std::clamp(lambda - 0.5 * (seen.margins - before) / kStages, 0.0,
+                        2 / run.setting("slater_margin"));
+  }
+  BOOST_TEST((clipped > 100 && lambda > 0));
 }
 
 // An entry of a Dirichlet row with weights w has the mean w/W and the second moment

@@ -25,9 +25,9 @@ std::vector<double> outcome_of(const Cell& cell) {
 /// Doubles each numeric setting, and cuts it to a tenth. It must be idle just when nothing changes.
 void expect_idle_just_when_inert(const std::string& model, const LearnerEntry& learner,
                                  const Assignments& base) {
-  // A short run need not reach the first two, and the others only scale what is already small.
-  const std::set<std::string> faint{"slater_margin", "projection_period", "confidence",
-                                    "tightening", "target_time"};
+  // A short run need not reach the first three, and the others only scale what is already small.
+  const std::set<std::string> faint{"slater_margin", "projection_period", "span",
+                                    "confidence",    "tightening",        "target_time"};
   const auto benchmark = make_benchmark(environment_of(make_model(model)));
   const Cell plain = make_cell(benchmark, learner, 4000, base);
   const std::vector<double> outcome = outcome_of(plain);

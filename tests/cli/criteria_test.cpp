@@ -164,9 +164,12 @@ BOOST_AUTO_TEST_CASE(regret_for_a_ratio) {
   BOOST_CHECK_CLOSE_FRACTION(uniform["average_reward"].get<double>(),
                              (2e5 + 3 * slow) / (1e5 + 9 * slow), 1e-12);
   // A learner of the average reward would take `slow`.
-  BOOST_TEST(run_of("pdnac-warm")["regret"].get<double>() < uniform["regret"].get<double>() / 10);
-  expect_failure({"learn", semi_markov(), "--per", "time", "--steps", "100"}, 2,
-                 "pdnac-bi cannot learn a ratio");
+  for (const char* learner : {"pdnac-warm", "explorer", "cmdp-psrl", "uc-curl", "finite-horizon",
+                              "clipped-vi", "ucrl2", "pmevi", "optimistic-q"}) {
+    BOOST_TEST_INFO(learner);
+    BOOST_TEST(run_of(learner)["regret"].get<double>() < uniform["regret"].get<double>() / 10);
+  }
+  BOOST_TEST(run_of("pdnac-bi")["regret"] < uniform["regret"]);
 }
 
 BOOST_AUTO_TEST_CASE(a_sweep_takes_a_list_for_a_constant) {

@@ -78,10 +78,29 @@ BOOST_AUTO_TEST_CASE(a_large_model_is_planned_on_and_estimated) {
   BOOST_TEST(json_of({"sweep", sweep, "--dry-run"})["estimated_seconds"].get<double>() > 0.1);
 }
 
-BOOST_AUTO_TEST_CASE(an_outlier_that_sets_the_scale_is_named) {
+// A seed that settles for the safe action loses 0.43 a step.
+BOOST_AUTO_TEST_CASE(no_baseline_gives_up_on_a_gamble) {
+  for (const char* learner : {"ucrl2", "uc-curl", "pmevi", "finite-horizon", "clipped-vi",
+                              "optimistic-q", "layered-q", "triple-qa", "pdpg"}) {
+    BOOST_TEST_INFO(learner);
+    BOOST_TEST(learned(learners_file("gamble.csv"), learner, "1e5",
+                       {"--seeds", "32"})["summary"]["failed_share"] == 0);
+  }
+  BOOST_TEST(learned(learners_file("gamble.csv"), "ucrl2", "1e5",
+                     {"--seeds", "128", "--set", "patience=0"})["summary"]["failed_share"] > 0);
+}
+
+BOOST_AUTO_TEST_CASE(penalties_that_the_optimum_avoids_set_no_scale_and_count_in_full) {
+  for (const char* learner : {"explorer", "pdnac-warm", "pdnac-bi"}) {
+    const Json run = learned(learners_file("two_penalties.json"), learner, "1e5")["runs"][0];
+    const std::vector<double> shares = run["averaged_policy"][0];
+    BOOST_TEST(shares[0] > 0.8);
+    BOOST_CHECK_CLOSE(run["regret"].get<double>(),
+                      1e5 * (0.5 * shares[1] + 1000001 * shares[2] + 100001 * shares[3]), 1e-7);
+  }
   const Json warnings = learned(learners_file("penalty_1000.csv"), "pdnac-warm", "100")["warnings"];
   BOOST_TEST_REQUIRE(warnings.size() == 2);
-  expect_contains(warnings[1], {"outlier -1000", "0.6%", "-inf"});
+  expect_contains(warnings.dump(), {"sees -6 in place of the penalties of reward"});
   // A rare prize is no penalty.
   for (const char* model : {"riverswim", "suite:name=sixarms", "queue"})
     BOOST_TEST(learned(model, "pdnac-warm", "100")["warnings"].empty());
@@ -137,7 +156,9 @@ BOOST_AUTO_TEST_CASE(a_theta_from_a_simulator_is_kept_with_its_class) {
 BOOST_AUTO_TEST_CASE(features_of_state_and_action_come_from_a_file) {
   const ScratchFolder folder;
   const std::string features = "policy_file=" + folder.write("phi.csv", "0\n1\n0\n1\n0\n").string();
-  const std::vector<std::string> pairs{"--set", "policy=pairs", "--set", features};
+  const std::vector<std::string> pairs{"--set", "policy=pairs",    "--set", features,
+                                       "--set", "window=6",        "--set", "epoch_length=2000",
+                                       "--set", "primal_step=0.27"};
   const Json result = learned(learners_file("corridor.csv"), "pd-exp2", "1e6", pairs);
   BOOST_TEST(result["runs"][0]["theta"].size() == 1);
   BOOST_TEST(result["runs"][0]["last_policy"][0][1].get<double>() > 0.9);

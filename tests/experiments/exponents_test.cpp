@@ -19,7 +19,8 @@ struct PowerLaws {
           .model = {.signals = {{"r"}, {"a"}, {"b"}}, .optimal_reward = 1}, .steps = steps});
       for (const double factor : {0.9, 1.0, 1.0, 1.1}) {
         const auto power = [&](double exponent) { return factor * std::pow(steps, exponent); };
-        cell.runs.push_back({.curve = {{steps, 0, power(0.6), {power(0.6), -power(1)}}},
+        cell.runs.push_back({.seed = cell.runs.size(),
+                             .curve = {{steps, 0, power(0.6), {power(0.6), -power(1)}}},
                              .pseudo_regret = power(0.5),
                              .pseudo_violation = {power(0.25), -power(1)},
                              .peak = power(0.75)});
@@ -43,7 +44,7 @@ BOOST_AUTO_TEST_CASE(each_figure_has_its_own) {
 
 BOOST_AUTO_TEST_CASE(one_run_without_the_new_figures_sends_the_fit_to_the_observed_sums) {
   RunResult& old = cells[1].runs[2];
-  old = {.curve = old.curve};
+  old = {.seed = old.seed, .curve = old.curve};
   const Exponents found = exponents_of(group);
   BOOST_TEST((!found.noise_free && !found.peak));
   BOOST_CHECK_CLOSE(found.regret.value().value, 0.6, 1e-9);
@@ -55,9 +56,9 @@ BOOST_AUTO_TEST_CASE(a_positive_mean_within_noise_of_zero_has_none) {
   *run.pseudo_regret *= -2;
   *run.curve[0].regret *= -2;
   BOOST_TEST(!exponents_of(group).regret);
-  BOOST_TEST(exponent_of(group).has_value());
+  BOOST_TEST(!exponent_of(group).empty());
   run.curve[0].violation[0] *= -2;
-  BOOST_TEST(!exponent_of(group));
+  BOOST_TEST(exponent_of(group).empty());
 }
 
 BOOST_AUTO_TEST_CASE(an_optimal_policy_has_none_even_when_its_noise_has_one_sign) {

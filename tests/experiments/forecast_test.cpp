@@ -13,10 +13,6 @@
 namespace unichain::testing {
 namespace {
 
-std::shared_ptr<const Benchmark> benchmark_of(const Problem& problem) {
-  return make_benchmark(environment_of(problem));
-}
-
 Assignments in_a_box(Assignments settings) {
   settings.insert({{"policy", "reduced"}, {"theta_bound", "3"}});
   return settings;

@@ -153,9 +153,10 @@ BOOST_AUTO_TEST_CASE(the_optimal_control_has_exactly_none) {
 BOOST_AUTO_TEST_CASE(every_learners_sums_and_peak_match_a_count_at_each_step) {
   const Registry<LearnerType> model_free = model_free_learners();
   std::vector<LearnerEntry> learners = model_based_learners();
-  // These two change their policy at every step.
+  // These change their policy at every step.
   std::erase_if(learners, [](const LearnerEntry& learner) {
-    return learner.name == "explorer" || learner.name == "finite-horizon";
+    return learner.name == "explorer" || learner.name == "finite-horizon" ||
+           learner.name == "clipped-vi";
   });
   for (const char* name :
        {"pdnac-bi", "pdnac-warm", "pdnac", "nac-b", "pdpg", "pd-exp2", "uniform"})

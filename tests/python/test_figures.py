@@ -282,8 +282,8 @@ def test_every_table_fits_a_page_and_the_papers_latex_sets_the_figures(stored, h
 
 
 @needs_latex
-def test_the_example_paper_has_no_overfull_box_and_no_small_type(tmp_path):
-    subprocess.run([ROOT / "examples/paper/build.sh", tmp_path], check=True, capture_output=True)
+def test_a_paper_has_no_overfull_box_and_no_small_type(tmp_path):
+    subprocess.run([ROOT / "tests/data/paper/build.sh", tmp_path], check=True, capture_output=True)
     for columns in ("onecolumn", "twocolumn"):
         log = (tmp_path / f"{columns}.log").read_text(errors="replace")
         assert "Overfull" not in log and "undefined" not in log

@@ -44,9 +44,9 @@ double BackwardInduction::expected(std::size_t choice, std::size_t column) {
   const double visits = counts_.visits(choice);
   if (visits == 0) return values[order_[0]];
   const double share = radii_.width / visits;
-  const double unseen_room = radii_.scale * 28 * share;
+  const double unseen_room = radii_.rule(28 * share, visits);
   const auto radius = [&](double chance) {
-    return radii_.scale * 4 * std::sqrt(chance * share) + unseen_room;
+    return radii_.rule.scale * 4 * std::sqrt(chance * share) + unseen_room;
   };
   const std::span<const SparseEntry> successors = counts_.ranked_successors(choice, next_.back());
   double mean = 0;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "counts.hpp"
+#include "radii.hpp"
 #include "unichain/simulation/states.hpp"
 
 namespace unichain {
@@ -16,12 +17,12 @@ struct StagedPlan {
   std::vector<double> totals;
 };
 
-/// Optimistic planning over H steps. Each entry of a kernel is within scale × (4√(P̂a) + 28a) of
-/// the empirical P̂, where a = width / visits.
+/// Optimistic planning over H steps. In theory each entry of a kernel is within 4√(P̂a) + 28a of the
+/// empirical P̂, where a = width / visits.
 class BackwardInduction {
  public:
   struct Radii {
-    double scale = 1;
+    RadiusRule rule;
     double width = 0;
   };
 

@@ -42,6 +42,7 @@ void EpisodicLearner::advance() {
     reward_sums_[choice] += signals[0];
     for (std::size_t k = 0; k < surplus_.size(); ++k) surplus_[k] += signals[k + 1] - aim;
     elapsed_ += 1;
+    after_step(stepper_.state(), signals[0]);
   }
   longest_episode_ = std::max(longest_episode_, elapsed_ - start);
 }
@@ -64,12 +65,13 @@ Policy EpisodicLearner::constrained_policy(const KernelFor& kernel_for) {
 }
 
 std::vector<SettingSpec> episodic_settings(const std::string& episodes) {
-  return {text_setting("episodes", {"doubling", "lengthening"}, episodes,
-                       "doubling is the paper's; lengthening also ends an episode once it is the "
-                       "longest so far"),
-          real_setting("accuracy", "", kPositive, "0.3", "a plan's accuracy, times sqrt(t)"),
-          real_setting("damping", "", {.low = 0, .high = 1, .excludes_low = true}, "0.9",
-                       "the step of value iteration; the paper's 1 fails on periodic chains")};
+  return {
+      text_setting("episodes", {"doubling", "lengthening"}, episodes,
+                   "doubling is the paper's; lengthening also ends an episode once it is the "
+                   "longest so far"),
+      untuned(real_setting("accuracy", "", kPositive, "0.3", "a plan's accuracy, times sqrt(t)")),
+      untuned(real_setting("damping", "", {.low = 0, .high = 1, .excludes_low = true}, "0.9",
+                           "the step of value iteration; the paper's 1 fails on periodic chains"))};
 }
 
 std::vector<SettingSpec> constrained_episodic_settings() {

@@ -32,10 +32,13 @@ class EpisodicLearner : public Learner {
   virtual Policy plan() = 0;
   /// The scaled margin that this episode aims for.
   virtual double tightening() const { return 0; }
+  virtual void after_step(std::size_t /*state*/, double /*reward*/) {}
 
   const LearnerContext& context() const { return context_; }
   const StateTable& states() const { return stepper_.states(); }
+  std::size_t state() const { return stepper_.state(); }
   double elapsed() const { return elapsed_; }
+  double accuracy() const;
   TransitionCounts& counts() { return counts_; }
   double mean_reward(std::size_t choice) const {
     return reward_sums_[choice] / std::max(1.0, counts_.visits(choice));
@@ -46,8 +49,6 @@ class EpisodicLearner : public Learner {
   Policy constrained_policy(const KernelFor& kernel_for);
 
  private:
-  double accuracy() const;
-
   const LearnerContext& context_;
   Options options_;
   Stepper stepper_;

@@ -54,7 +54,7 @@ class FiniteHorizon final : public Learner {
         2 * static_cast<double>(states_.choice_count()) * static_cast<double>(context_.steps);
     induction_.emplace(
         states_, context_.signals, counts_,
-        BackwardInduction::Radii{context_.settings.real("radius_scale"),
+        BackwardInduction::Radii{{context_, elapsed_},
                                  std::log(events / context_.settings.real("confidence"))});
     for (std::size_t choice = 0; choice < renewals_.size(); ++choice)
       renewals_[choice] = growth_ * counts_.visits(choice);
@@ -120,12 +120,13 @@ LearnerEntry finite_horizon_entry() {
       "after Chen, Jain and Luo 2022: an optimistic LP over the next H steps; knows the rewards "
       "and costs",
       {count_setting("horizon", "H", kAtLeastOne, "30*(T/(S^2*A))^(1/3)", "steps in a plan"),
-       radius_setting("0.0015"), confidence_setting(),
+       radius_setting("0.0015"), patience_setting("0.1"), confidence_setting(),
        real_setting("span", "", kNonNegative, "0.04",
                     "the summed margin that a plan may owe; in theory the span of its bias"),
-       real_setting("replan_growth", "", kAtLeastOne, "2",
-                    "the estimate is renewed when a count grows by this factor; 1 is the paper's"),
-       real_setting("accuracy", "", kPositive, "1", "a plan's accuracy, times sqrt(t)")},
+       untuned(real_setting(
+           "replan_growth", "", kAtLeastOne, "2",
+           "the estimate is renewed when a count grows by this factor; 1 is the paper's")),
+       untuned(real_setting("accuracy", "", kPositive, "1", "a plan's accuracy, times sqrt(t)"))},
       learner_type<FiniteHorizon>(kKnownSignals, review_finite_horizon)};
 }
 

@@ -6,10 +6,13 @@
 namespace unichain {
 
 std::vector<LearnerEntry> model_based_learners() {
-  return {
-      with_revision("first", explorer_entry()), with_revision("0.3.0", posterior_sampling_entry()),
-      with_revision("sparse-plans", uc_curl_entry()), with_revision("sparse-plans", ucrl2_entry()),
-      with_revision("first", finite_horizon_entry())};
+  return {with_revision("first-episode", explorer_entry()),
+          with_revision("0.3.0", posterior_sampling_entry()),
+          with_revision("patient", uc_curl_entry()),
+          with_revision("patient", for_reward_alone(ucrl2_entry())),
+          with_revision("first", for_reward_alone(pmevi_entry())),
+          with_revision("patient", finite_horizon_entry()),
+          with_revision("first", clipped_vi_entry())};
 }
 
 }  // namespace unichain

@@ -118,17 +118,17 @@ void review_layered_q(const Space& space, const Representation& /*representation
 }  // namespace
 
 LearnerEntry layered_q_entry() {
-  return {
-      "layered-q",
-      "after Agrawal and Agrawal 2024: optimistic Q-learning in H layers; ignores constraints",
-      {count_setting("horizon", "H", kAtLeastOne, "2",
-                     "layers; in theory a bound on the time to some frequent state"),
-       real_setting("rate_offset", "C", kPositive, "0.87",
-                    "the step at visit n is (C+1)/(C+n), and epochs grow by 1+1/C"),
-       real_setting("bonus", "", kNonNegative, "0.15", "the bonus is this over sqrt(visits)"),
-       real_setting("span", "", kPositive, "0.41*H", "the values are clipped to twice this span"),
-       count_setting("projection_period", "K", kAtLeastOne, "2", "epochs between the clips")},
-      learner_type<LayeredQLearning>({.listed_states = true}, review_layered_q)};
+  return {"layered-q",
+          "after Agrawal and Agrawal 2024: optimistic Q-learning in H layers; ignores constraints",
+          {count_setting("horizon", "H", kAtLeastOne, "ln(T)/2",
+                         "layers; in theory a bound on the time to some frequent state"),
+           real_setting("rate_offset", "C", kPositive, "1",
+                        "the step at visit n is (C+1)/(C+n), and epochs grow by 1+1/C"),
+           real_setting("bonus", "", kNonNegative, "0.2*sqrt(ln(T))",
+                        "the bonus is this over sqrt(visits)"),
+           real_setting("span", "", kPositive, "2*H", "the values are clipped to twice this span"),
+           count_setting("projection_period", "K", kAtLeastOne, "2", "epochs between the clips")},
+          learner_type<LayeredQLearning>({.listed_states = true}, review_layered_q)};
 }
 
 }  // namespace unichain

@@ -51,12 +51,12 @@ class OptimisticQLearning final : public Learner {
 }  // namespace
 
 LearnerEntry optimistic_q_entry() {
-  return {
-      "optimistic-q",
-      "after Wei et al. 2020: optimistic discounted Q-learning; ignores constraints",
-      {real_setting("horizon", "H", kPositive, "0.08*T^(1/3)", "gamma/(1-gamma)"),
-       real_setting("bonus", "", kNonNegative, "0.0044", "the bonus is this times sqrt(H/visits)")},
-      learner_type<OptimisticQLearning>({.listed_states = true})};
+  return {"optimistic-q",
+          "after Wei et al. 2020: optimistic discounted Q-learning; ignores constraints",
+          {real_setting("horizon", "H", kPositive, "(T/(S*A*ln(T)))^(1/3)", "gamma/(1-gamma)"),
+           real_setting("bonus", "", kNonNegative, "0.2*sqrt(ln(T))",
+                        "the bonus is this times sqrt(H/visits)")},
+          learner_type<OptimisticQLearning>({.listed_states = true})};
 }
 
 }  // namespace unichain

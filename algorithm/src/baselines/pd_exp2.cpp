@@ -130,11 +130,11 @@ void review_pd_exp2(const Space& space, const Representation& representation, Se
 LearnerEntry pd_exp2_entry() {
   return {"pd-exp2",
           "after Ghosh, Zhou and Shroff 2023: primal-dual MDP-EXP2 on features of state and action",
-          {count_setting("window", "N", {.low = 1, .high = 1e6}, "0.42*ln(T)",
+          {count_setting("window", "N", {.low = 1, .high = 1e6}, "ln(T)",
                          "steps summed for one estimate of Q"),
-           count_setting("epoch_length", "B", {.low = 1, .high = 1e9}, "23*N*ln(T)",
+           count_setting("epoch_length", "B", {.low = 1, .high = 1e9}, "10*N*ln(T)",
                          "steps in an epoch, rounded down to whole segments"),
-           real_setting("primal_step", "eta", kNonNegative, "270/sqrt(T)", "the policy's step"),
+           real_setting("primal_step", "eta", kNonNegative, "100/sqrt(T)", "the policy's step"),
            real_setting("dual_step", "beta", kNonNegative, "220/sqrt(T)", "the multiplier's step"),
            real_setting("ridge", "", kNonNegative, "0.19",
                         "added to the covariance's diagonal; with the paper's 0, a poorly excited "

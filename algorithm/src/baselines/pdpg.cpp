@@ -126,11 +126,10 @@ LearnerEntry pdpg_entry() {
   return {
       "pdpg",
       "after Bai et al. 2024: primal-dual policy gradient",
-      {count_setting("window", "N", {.low = 1, .high = 1e6}, "0.066*log2(T)",
+      {count_setting("window", "N", {.low = 1, .high = 1e6}, "0.4*log2(T)",
                      "steps summed for one estimate of Q"),
-       count_setting("epoch_length", "H", {.low = 1, .high = 1e7}, "0.52*T^0.4",
-                     "steps in an epoch"),
-       real_setting("primal_step", "alpha", kNonNegative, "2.7", "the policy's step"),
+       count_setting("epoch_length", "H", {.low = 1, .high = 1e7}, "T^0.4", "steps in an epoch"),
+       real_setting("primal_step", "alpha", kNonNegative, "0.25", "the policy's step"),
        real_setting("dual_step", "beta", kNonNegative, "8*T^-0.4", "the multiplier's step"),
        centre_setting(), slater_setting()},
       learner_type<PolicyGradient>({.representation = true, .listed_states = true}, review_pdpg)};

@@ -33,7 +33,7 @@ std::vector<double> sorted_horizons(std::vector<double> steps) {
 
 ForecastSums means_of_runs(const CellResults& cell) {
   const auto mean = [&](std::string_view key, std::size_t constraint) {
-    const Estimate estimate = mean_of(find_measure(key)->by_seed(cell, constraint));
+    const Estimate estimate = measured(key, cell, constraint).value();
     return Forecasted{estimate.value, estimate.high.value_or(estimate.value) - estimate.value};
   };
   ForecastSums sums{.regret = mean("regret", 0), .peak = mean("peak", 0)};
@@ -72,7 +72,12 @@ ForecastResult forecast(const ForecastRequest& request, const Registries& regist
   require_thread_limit(request.threads);
   const std::vector<double> steps = sorted_horizons(request.steps);
   const OpenedModel opened = open_problem(request.model, registries, control);
-  const auto benchmark = make_benchmark(environment_of(opened.problem.value()), control);
+  const auto benchmark = benchmark_of(opened.problem.value(), control);
+  if (const Problem& known = *benchmark->environment.problem;
+      scaled_signals(known) != shown_signals(known))
+    throw InputError(
+        "a forecast cannot follow penalties that are capped for the learner; to forbid an action, "
+        "give it a reward of -inf");
   ForecastResult result{opened.label, std::vector<HorizonForecast>(steps.size()),
                         std::vector<std::optional<ForecastSums>>(steps.size()), opened.warnings};
   const ForecastOptions options{.budget = request.force ? Budget::unlimited() : kForecastBudget,

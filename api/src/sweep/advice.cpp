@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "documents.hpp"
+#include "unichain/experiments/summary.hpp"
 
 namespace unichain::api {
 namespace {
@@ -16,18 +17,13 @@ struct Shortfall {
   double excess() const { return regret + violation; }
 };
 
-/// Over one quarter of the run, counted from 0.
-Shortfall shortfall_in(const CellResults& cell, std::size_t quarter) {
+/// Over the quarter of the run that ends at that share of it.
+Shortfall shortfall_in(const CellResults& cell, double end) {
   std::vector<double> means(cell.model.signals.size());
   for (const RunResult& run : cell.runs) {
-    const CurvePoint& from = run.curve[quarter * kCurvePoints / 4 - 1];
-    const CurvePoint& to = run.curve[(quarter + 1) * kCurvePoints / 4 - 1];
-    for (std::size_t g = 0; g < means.size(); ++g) {
-      const double sum = g == 0 ? to.regret.value() - from.regret.value()
-                                : to.violation[g - 1] - from.violation[g - 1];
-      means[g] += sum / std::abs(cell.model.signals[g].map.scale) /
-                  static_cast<double>((to.step - from.step) * cell.runs.size());
-    }
+    const std::vector<double> rates = scaled_rates(cell.model, run, end - 0.25, end);
+    for (std::size_t g = 0; g < means.size(); ++g)
+      means[g] += rates[g] / static_cast<double>(cell.runs.size());
   }
   Shortfall shortfall{.regret = std::max(0.0, means[0])};
   for (std::size_t g = 1; g < means.size(); ++g) shortfall.violation += std::max(0.0, means[g]);
@@ -37,21 +33,20 @@ Shortfall shortfall_in(const CellResults& cell, std::size_t quarter) {
 }  // namespace
 
 std::vector<std::string> advice_on(const CellResults& cell) {
-  constexpr double kFar = 0.02;
   const bool is_control =
       cell.learner == "uniform" || cell.learner == "optimal" || cell.learner == "fixed";
   if (is_control || cell.runs.empty() || !cell.model.optimal_reward || cell.steps < kCurvePoints)
     return {};
-  const Shortfall last = shortfall_in(cell, 3);
-  // A mean of this many independent steps would stray so far by chance.
-  const double noise = 2 / std::sqrt(static_cast<double>(cell.steps * cell.runs.size()) / 4);
-  if (last.excess() < kFar + noise) return {};
+  const Shortfall last = shortfall_in(cell, 1);
+  if (lasting_excess(cell.model, cell.runs) <
+      far_excess(static_cast<double>(cell.steps * cell.runs.size())))
+    return {};
 
   std::vector<std::string> advice{fmt::format(
       "The run ends far from the optimum: its last quarter has a scaled regret of {:.2g} and a "
       "violation of {:.2g} for each step.",
       last.regret, last.violation)};
-  if (last.excess() < 0.8 * shortfall_in(cell, 1).excess())
+  if (last.excess() < 0.8 * shortfall_in(cell, 0.5).excess())
     advice.emplace_back("It is still improving, so try ten times the steps.");
   if (cell.settings.has("policy") && cell.settings.text("policy") != "tabular" &&
       cell.settings.text("policy") != "reduced")

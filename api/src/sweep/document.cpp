@@ -7,7 +7,7 @@
 
 #include "documents.hpp"
 #include "unichain/api/sweep.hpp"
-#include "unichain/experiments/summary.hpp"
+#include "unichain/experiments/comparison.hpp"
 #include "unichain/simulation/kept_policy.hpp"
 
 namespace unichain::api {
@@ -59,8 +59,8 @@ Record run_details(const RunResult& run) {
 }
 
 Record summary_fields(const CellResults& cell) {
-  static const std::set<std::string> kWithoutInterval{"clipped_violation", "feasible_share",
-                                                      "epsilon_app", "epsilon_bias"};
+  static const std::set<std::string> kWithoutInterval{
+      "clipped_violation", "feasible_share", "failed_share", "epsilon_app", "epsilon_bias"};
   Record summary = Record{{"seeds", cell.runs.size()}} + summary_of(cell);
   for (Field& field : summary) {
     if (kWithoutInterval.contains(field.key) && !field.value.is_null())
@@ -84,7 +84,8 @@ Record common_fields(const Results& results) {
   const auto tables = [&] {
     Record section;
     for (const DataTable& table : summary_tables(cells_with_runs(results))) {
-      if (table.id != "differences") section.push_back(unnamed(table));
+      if (table.id != "differences" || table.rows.size() <= kMostShownRows)
+        section.push_back(unnamed(table));
     }
     return section;
   };
@@ -167,9 +168,13 @@ Record document_of(const SweepResult& result) {
     }
     exponents.push_back(cell_name(*horizons.back()) + record_of(exponents_of(horizons)));
   }
-  for (const PairedDifference& pair : paired_differences(cells))
-    differences.push_back(cell_name(*pair.learner) + Record{{"baseline", pair.baseline->label}} +
-                          pair.means);
+  for (const PairedDifference& pair : paired_differences(cells)) {
+    differences.push_back(
+        cell_name(*pair.learner) + Record{{"baseline", pair.baseline->label}} + pair.means +
+        Record{{"p_value", pair.p_value()},
+               {"failed_share", measured("failed_share", *pair.learner).value().value},
+               {"baseline_failed_share", measured("failed_share", *pair.baseline).value().value}});
+  }
   return Record{{"computed", result.computed},
                 unnamed(fmt::format("{} runs are finished, {} of them new.", finished,
                                     result.computed)),

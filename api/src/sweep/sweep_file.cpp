@@ -11,6 +11,7 @@
 #include "sweep/learner_files.hpp"
 #include "sweep_texts.hpp"
 #include "unichain/api/sweep.hpp"
+#include "unichain/experiments/tuning.hpp"
 #include "unichain/support/files.hpp"
 #include "unichain/support/json_node.hpp"
 
@@ -109,12 +110,31 @@ void add_models(const JsonNode& entry, const std::filesystem::path& folder,
   }
 }
 
+/// Names, or an object with the least and the largest factor for each.
+std::map<std::string, Range> tuned_settings_of(const JsonNode& node) {
+  std::map<std::string, Range> tuned;
+  if (node.json.is_object()) {
+    for (const auto& item : node.json.items()) {
+      const JsonNode range = node.at(item.key());
+      const std::vector<JsonNode> ends = range.items(2);
+      tuned[item.key()] = {ends.front().real(1e-100), ends.back().real(1e-100)};
+      if (tuned[item.key()].low >= tuned[item.key()].high)
+        reject_json(range.json, range.place, "a lower and a higher factor, such as [0.1, 10]");
+    }
+  } else if (!node.json.empty()) {
+    for (const JsonNode& name : node.items(kMostEntries))
+      tuned[name.text()] = FactorRange().searched;
+  }
+  return tuned;
+}
+
 void add_learners(const JsonNode& entry, const std::filesystem::path& folder,
                   const Registries& registries, Sweep& sweep) {
-  if (!entry.json.is_string()) entry.allow_keys("name label set");
+  if (!entry.json.is_string()) entry.allow_keys("name label set tune");
   for (const Combination& combination : combinations_of(entry.find("set"))) {
     LearnerRequest request{(entry.json.is_string() ? entry : entry.at("name")).text(),
                            combination.settings, label_in(entry, combination)};
+    if (const auto tuned = entry.find("tune")) request.tuned = tuned_settings_of(*tuned);
     for (auto& [key, value] : request.settings) {
       if (names_file(request, key, registries)) value = folder / value;
     }

@@ -10,7 +10,7 @@
 #include <fmt/format.h>
 
 #include "store/store.hpp"
-#include "unichain/experiments/summary.hpp"
+#include "unichain/experiments/comparison.hpp"
 #include "unichain/support/files.hpp"
 #include "unichain/support/text.hpp"
 
@@ -104,13 +104,14 @@ void add_run_tables(const std::filesystem::path& folder, const Results& results,
 
 /// One row for each estimate of the record, after the same leading cells.
 void add_estimates(TidyFile& file, const CellResults& cell, const std::vector<std::string>& lead,
-                   const Record& record) {
+                   const Record& record, bool are_differences = false) {
   const auto add = [&](const std::string& key, const std::string& constraint, const Datum& value) {
     const auto* const mean = value.as<Estimate>();
     if (mean == nullptr) return;
     std::vector<std::string> row = lead;
     row.insert(row.end(), {key, constraint, number_cell(mean->value), number_cell(mean->low),
                            number_cell(mean->high)});
+    if (are_differences) row.push_back(number_cell(mean->p_value));
     file.add(row);
   };
   file.begin(cell);
@@ -147,9 +148,9 @@ void add_statistics(const Results& results, TidyTexts& texts) {
   }
   texts["summary"] = summaries.take();
 
-  TidyFile differences("baseline,seeds,statistic,constraint,value,low,high");
+  TidyFile differences("baseline,seeds,statistic,constraint,value,low,high,p_value");
   for (const auto& [learner, baseline, seeds, means] : paired_differences(cells_with_runs(results)))
-    add_estimates(differences, *learner, {baseline->label, std::to_string(seeds)}, means);
+    add_estimates(differences, *learner, {baseline->label, std::to_string(seeds)}, means, true);
   texts["differences"] = differences.take();
 }
 

@@ -161,7 +161,10 @@ Panel measure_panel(const PanelRequest& request, const Stored& stored) {
         series.points.push_back(point_of(all.xs[index], *estimate));
     }
     std::ranges::stable_sort(series.points, {}, &Chart::Point::x);
-    if (against == "T" && measure.is_sum) series.note = slope_note(series);
+    const std::size_t constraints =
+        all.originals[line[0] - all.records.data()]->model.signals.size() - 1;
+    if (against == "T" && measure.is_sum && constraints <= measure.most_ranked_constraints)
+      series.note = slope_note(series);
   }
   panel.x = axis_against(against, panel.series);
   if (!measure.is_by_constraint) return panel;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "tables/table.hpp"
+#include "unichain/experiments/comparison.hpp"
 #include "unichain/support/text.hpp"
 
 namespace unichain {
@@ -106,7 +107,7 @@ class TableMaker {
                    const Label& group, const Label& heading) {
     std::vector<std::optional<Estimate>> numbers(learners_.size());
     std::vector<bool> bold(learners_.size());
-    const std::vector<bool> best = best_and_tied(measure, cells, k);
+    const std::vector<bool> best = shown_best(measure, cells, k);
     for (std::size_t i = 0; i < cells.size(); ++i) {
       numbers[row_of(*cells[i])] = measured(measure.key, *cells[i], k, request_.per_step);
       bold[row_of(*cells[i])] = best[i];
@@ -114,23 +115,18 @@ class TableMaker {
     add_column(std::move(numbers), bold, group, heading);
   }
 
-  /// They have no value for each seed, so a tie is an overlap of intervals.
   void add_exponents(const CellGroup& model, std::uint64_t steps, const Label& group,
                      const Label& heading) {
     std::vector<std::optional<Estimate>> numbers(learners_.size());
-    std::optional<Estimate> best;
+    std::vector<Sampled> exponents(learners_.size());
     for (CellGroup horizons : group_by_learner(model)) {
       std::erase_if(horizons, [&](const CellResults* cell) { return cell->steps > steps; });
       if (horizons.size() < 2) continue;
-      const auto& exponent = numbers[row_of(*horizons.front())] = exponent_of(horizons);
-      if (exponent && (!best || exponent->value < best->value)) best = exponent;
+      const std::size_t row = row_of(*horizons.front());
+      exponents[row] = exponent_of(horizons);
+      if (!exponents[row].empty()) numbers[row] = estimate_of(exponents[row]);
     }
-    std::vector<bool> bold(learners_.size());
-    for (std::size_t i = 0; best && i < numbers.size(); ++i) {
-      if (const std::optional<Estimate>& own = numbers[i])
-        bold[i] = own->low.value_or(own->value) <= best->high.value_or(best->value);
-    }
-    add_column(std::move(numbers), bold, group, heading);
+    add_column(std::move(numbers), shown_lowest(exponents), group, heading);
   }
 
   void add_column(std::vector<std::optional<Estimate>> numbers, const std::vector<bool>& bold,
@@ -156,7 +152,7 @@ class TableMaker {
     column.heading = draft.heading;
     for (std::size_t row = 0; row < learners_.size(); ++row) {
       if (!draft.numbers[row]) column.entries[row].head = "–";
-      column.entries[row].is_bold = request_.marks_best && draft.bold[row] && learners_.size() > 1;
+      column.entries[row].is_bold = request_.marks_best && draft.bold[row];
     }
     return column;
   }
@@ -181,9 +177,9 @@ PaperTable make_table(const TableRequest& request, const CellGroup& cells) {
         "Means over seeds" +
         (maker.has_one_horizon() ? " at " + horizon_label(maker.longest_horizon()) : "") +
         (request.has_intervals ? ", with 95% intervals." : ".") +
-        (request.marks_best
-             ? " The best is in bold, with those that a paired test at 95% cannot tell from it."
-             : "");
+        (request.marks_best ? " Each bold entry is better than every plain one of its column, by "
+                              "paired tests at 5% with Holm's correction."
+                            : "");
     return table;
   });
 }

@@ -10,6 +10,7 @@
 #include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
 
+#include "unichain/plots/report.hpp"
 #include "unichain/support/text.hpp"
 
 namespace unichain {
@@ -114,19 +115,26 @@ std::string latex_text(std::string_view text) {
   });
 }
 
+constexpr const char* kCharacterMacros =
+    R"(\providecommand{\unichainchar}[2]{\ifdefined\Umathcode#1\else)"
+    R"(\ifcsname u8:\detokenize{#1}\endcsname#1\else#2\fi\fi}%)"
+    "\n"
+    R"(\providecommand{\unichainextended}{\ifdefined\Umathcode\else\fontencoding{T1}\selectfont\fi}%)"
+    "\n";
+
+std::string latex_paragraph(std::string_view text) {
+  return kCharacterMacros + latex_text(text) + '\n';
+}
+
 std::string latex_setup(double font_size) {
-  return fmt::format(
-      R"(\providecommand{{\unichainchar}}[2]{{\ifdefined\Umathcode#1\else)"
-      R"(\ifcsname u8:\detokenize{{#1}}\endcsname#1\else#2\fi\fi}}%)"
-      "\n"
-      R"(\providecommand{{\unichainextended}}{{\ifdefined\Umathcode\else\fontencoding{{T1}}\selectfont\fi}}%)"
-      "\n"
-      R"(\expandafter\def\csname S@{0:g}\endcsname{{\expandafter\gdef\csname tf@size\endcsname{{{0:g}}}%)"
-      "\n"
-      R"(\expandafter\gdef\csname sf@size\endcsname{{{1:g}}}\expandafter\gdef\csname ssf@size\endcsname{{{1:g}}}}}%)"
-      "\n"
-      R"(\fontsize{{{0:g}}}{{{2:g}}}\selectfont)",
-      font_size, std::clamp(7.0, 0.7 * font_size, font_size), 1.2 * font_size);
+  return kCharacterMacros +
+         fmt::format(
+             R"(\expandafter\def\csname S@{0:g}\endcsname{{\expandafter\gdef\csname tf@size\endcsname{{{0:g}}}%)"
+             "\n"
+             R"(\expandafter\gdef\csname sf@size\endcsname{{{1:g}}}\expandafter\gdef\csname ssf@size\endcsname{{{1:g}}}}}%)"
+             "\n"
+             R"(\fontsize{{{0:g}}}{{{2:g}}}\selectfont)",
+             font_size, std::clamp(7.0, 0.7 * font_size, font_size), 1.2 * font_size);
 }
 
 }  // namespace unichain

@@ -55,7 +55,7 @@ struct LearnerContext {
 
   // Each of these is empty unless the learner's needs name it.
   Representation representation;
-  /// Scaled, by signal and then by choice.
+  /// Scaled, by signal and then by choice. The reward of a ratio changes as the run goes on.
   std::span<const std::vector<double>> signals;
   std::span<const double> optimal_policy;
 };
@@ -101,10 +101,16 @@ struct LearnerType {
   std::function<void(const Space&, const Representation&, Settings&)> review;
   /// Change it when the learner's results change, so that stored runs are not taken for its own.
   std::string revision;
-  /// It can follow a reward that drifts, and so can learn a ratio. Its reward is then the numerator
-  /// less the denominator times the ratio that it has earned of late.
-  bool learns_ratios = false;
+  /// It heeds the reward alone, so `probe` gives it no constraint.
+  bool ignores_constraints = false;
 };
+
+/// A learner throws this to have its run begun once more, as a compiled loop does in order to show
+/// where its error arises.
+struct RunAgain {};
+
+/// δ in scaled units, which is computed when the model is known.
+SettingSpec slater_setting();
 
 /// For LearnerType::review: marks these settings as idle when there is no constraint.
 void mark_idle_without_constraints(const Space& space,

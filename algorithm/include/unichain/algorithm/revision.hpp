@@ -12,4 +12,9 @@ inline LearnerEntry with_revision(std::string_view revision, LearnerEntry entry)
   return entry;
 }
 
+inline LearnerEntry for_reward_alone(LearnerEntry entry) {
+  entry.value.ignores_constraints = true;
+  return entry;
+}
+
 }  // namespace unichain

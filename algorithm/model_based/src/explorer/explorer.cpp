@@ -147,21 +147,18 @@ void review_explorer(const Space& space, const Representation& /*representation*
 }  // namespace
 
 LearnerEntry explorer_entry() {
-  LearnerEntry entry{
-      "explorer",
-      "ours: an optimistic model with prices for the bounds; the first to try on listed states",
-      {real_setting("tighten", "", kNonNegative, "0",
-                    "aims for a scaled margin of tighten/sqrt(T)"),
-       real_setting(
-           "hope", "", kNonNegative, "8",
-           "an untried action's worth, in units of sqrt(T)/pairs; raise it for a rare prize"),
-       real_setting("bonus", "", kNonNegative, "1", "standard errors added to each value"),
-       real_setting("horizon", "", kAtLeastOne, "max(2,sqrt(T)/2)", "1/(1-gamma)"),
-       real_setting("dual_step", "", kNonNegative, "0.2",
-                    "the multiplier's relative step, times sqrt(t)")},
-      learner_type<Explorer>({.listed_states = true}, review_explorer)};
-  entry.value.learns_ratios = true;
-  return entry;
+  return {"explorer",
+          "ours: an optimistic model with prices for the bounds; the first to try on listed states",
+          {real_setting("tighten", "", kNonNegative, "0",
+                        "aims for a scaled margin of tighten/sqrt(T)"),
+           real_setting(
+               "hope", "", kNonNegative, "8",
+               "an untried action's worth, in units of sqrt(T)/pairs; raise it for a rare prize"),
+           real_setting("bonus", "", kNonNegative, "1", "standard errors added to each value"),
+           real_setting("horizon", "", kAtLeastOne, "max(2,sqrt(T)/2)", "1/(1-gamma)"),
+           real_setting("dual_step", "", kNonNegative, "0.2",
+                        "the multiplier's relative step, times sqrt(t)")},
+          learner_type<Explorer>({.listed_states = true}, review_explorer)};
 }
 
 }  // namespace unichain

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "unichain/algorithm/learner.hpp"
+#include "unichain/algorithm/loop.hpp"
 #include "unichain/engine/check.hpp"
 #include "unichain/formats/formats.hpp"
 #include "unichain/model/catalogue.hpp"
@@ -37,6 +37,9 @@ struct Registries {
   Registry<FileFormat> formats = all_formats();
   /// The texts of claims.
   Registry<std::string> lemmas = builtin_lemmas();
+
+  /// Adds the learner of a shared library, and gives its name.
+  std::string add_plugin(const std::filesystem::path& library);
 };
 
 }  // namespace unichain::api

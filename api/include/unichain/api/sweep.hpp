@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,9 @@ struct LearnerRequest {
   Assignments settings;
   /// The name in tables and figures. The default is the name and the settings.
   std::string label;
+  /// For `tune`: the settings to search, each with its first range of factors. The default is
+  /// every number that has an effect, is not 0 and is not among `settings`.
+  std::optional<std::map<std::string, Range>> tuned;
 };
 
 /// Every model with every learner, at every horizon, for every seed.
@@ -42,6 +46,8 @@ struct SweepRequest {
   GridOptions options;
   /// Validates and estimates, but runs and writes nothing.
   bool dry_run = false;
+  /// Of those that have no effect. `tune` turns this off for the settings that it chose itself.
+  bool warns_of_settings = true;
 };
 
 struct SweepResult {

@@ -23,6 +23,10 @@ struct Benchmark {
 std::shared_ptr<const Benchmark> make_benchmark(Environment environment,
                                                 const Control& control = {});
 
+/// The same for a model. Penalties that the optimum avoids are capped in what a learner sees, so
+/// that they do not set its scale.
+std::shared_ptr<const Benchmark> benchmark_of(Problem problem, const Control& control = {});
+
 /// One learner on one benchmark, at one horizon, with every setting resolved.
 struct Cell {
   std::shared_ptr<const Benchmark> benchmark;

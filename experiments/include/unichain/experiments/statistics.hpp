@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -8,7 +10,7 @@
 
 namespace unichain {
 
-/// With Student's interval.
+/// With a 95% interval: Student's, widened for skew.
 Estimate mean_of(std::span<const double> samples);
 
 /// Interpolates between the order statistics.
@@ -18,15 +20,34 @@ double quantile_of(std::vector<double> samples, double probability);
 /// positive.
 std::optional<double> log_log_slope(std::span<const double> x, std::span<const double> y);
 
-/// One row for each seed: its regret, and then each violation.
-using SeedTotals = std::vector<std::vector<double>>;
+/// One seed's part in a figure, which is the mean of `value` over the seeds. The ends of its
+/// interval are those of `least` and `most`, which differ where the figure is no plain mean.
+struct SeedValue {
+  double value = 0;
+  double least = value;
+  double most = value;
+};
 
-/// max(mean regret, 0) + Σ max(mean violation, 0), with a bootstrap interval over the seeds.
-Estimate excess_of(const SeedTotals& seeds);
+/// By seed.
+using Sampled = std::map<std::uint64_t, SeedValue>;
 
-/// The slope of ln excess against ln T, with a bootstrap interval. None when an excess is 0. The
-/// interval is missing too when over 2.5% of the resamples have an excess of 0.
-std::optional<Estimate> excess_exponent(std::span<const double> horizons,
-                                        std::span<const SeedTotals> totals);
+/// There must be a seed.
+Estimate estimate_of(const Sampled& figure);
+
+/// One less the other, on the seeds that both have, and with its p-value. None if there are none.
+std::optional<Estimate> difference_of(const Sampled& one, const Sampled& other);
+
+/// Holm's correction of their p-values, for having looked at them all.
+void correct_for_multiplicity(std::span<std::optional<Estimate>> differences);
+
+/// By seed: a few sums, such as its regret and each violation.
+using SeedTotals = std::map<std::uint64_t, std::vector<double>>;
+
+/// Σ max(mean, 0) over those sums.
+Sampled excess_of(const SeedTotals& seeds);
+
+/// The slope of the figure's logarithm against ln T. It is empty unless the figure's interval lies
+/// above 0 at every horizon.
+Sampled exponent_of(std::span<const double> horizons, std::span<const Sampled> figures);
 
 }  // namespace unichain

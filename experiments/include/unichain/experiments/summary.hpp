@@ -2,8 +2,10 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,21 +21,22 @@ struct Measure {
     lowest,
     /// All that are not positive are as good.
     least_positive,
-    highest,
     /// Highest or lowest, as the model's objective is maximised or minimised.
     by_sense,
   };
 
   std::string key;
   std::string name;
-  /// Values whose mean is the figure; none unless every run has one.
-  std::function<std::vector<double>(const CellResults&, std::size_t constraint)> by_seed;
-  /// In place of Student's interval of those values.
-  std::function<Estimate(const CellResults&, const std::vector<double>&)> estimate;
+  /// Empty unless every run has the figure.
+  std::function<Sampled(const CellResults&, std::size_t constraint)> by_seed;
   /// A sum over the run, which may be divided by T.
   bool is_sum = true;
   bool is_by_constraint = false;
   Best best = Best::lowest;
+  /// A share of the seeds, which has no interval and ranks nothing.
+  bool is_share = false;
+  /// With more constraints than this it adds unlike units, and has no rank and no slope.
+  std::size_t most_ranked_constraints = SIZE_MAX;
 };
 
 const std::vector<Measure>& measures();
@@ -45,6 +48,14 @@ std::optional<Estimate> measured(std::string_view key, const CellResults& cell,
 
 /// The regret, and then each violation.
 std::vector<double> observed_sums(const RunResult& run);
+/// The same for each step and in scaled units, between two shares of the run.
+std::vector<double> scaled_rates(const ModelRecord& model, const RunResult& run, double from,
+                                 double to);
+/// The scaled excess per step of their last quarter, or of the whole if that is less: a learner may
+/// end by paying back what it gained earlier.
+double lasting_excess(const ModelRecord& model, std::span<const RunResult> runs);
+/// The lasting excess beyond which so many steps end far from the optimum, and not by chance.
+double far_excess(double steps);
 
 /// Each measure that the seeds determine, as an estimate or a list of one for each constraint, and
 /// `regret_quantiles`. The cell must have a run.
@@ -74,25 +85,8 @@ struct Exponents {
 /// Of one group from group_by_learner().
 Exponents exponents_of(const CellGroup& horizons);
 Record record_of(const Exponents& exponents);
-/// The excess's alone.
-std::optional<Estimate> exponent_of(const CellGroup& horizons);
-
-/// One learner less another, on the seeds that both ran.
-struct PairedDifference {
-  const CellResults* learner = nullptr;
-  const CellResults* baseline = nullptr;
-  std::size_t seeds = 0;
-  /// `reward`, `regret` and `violation`, as in a summary.
-  Record means;
-};
-
-/// Every pair on the same model and horizon; with over 12 learners, each against the first.
-std::vector<PairedDifference> paired_differences(const CellGroup& cells);
-
-/// For cells of one model and horizon: whether each is the best, or its paired difference from the
-/// best has 0 in its 95% interval.
-std::vector<bool> best_and_tied(const Measure& measure, const CellGroup& cells,
-                                std::size_t constraint);
+/// That of the scaled excess alone.
+Sampled exponent_of(const CellGroup& horizons);
 
 /// One learner at one horizon, over all the models with an optimum: its scaled excess per step.
 struct Standing {

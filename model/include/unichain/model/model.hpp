@@ -45,6 +45,8 @@ struct Signal {
   std::vector<double> values;
   /// For one that was computed from others: how to do that without rounding.
   std::shared_ptr<const Derivation> derivation = {};
+  /// The worst value that a learner is shown, in place of any penalty beyond it.
+  std::optional<double> worst_shown = {};
 };
 
 /// The states or the actions of a model, as the user calls them.

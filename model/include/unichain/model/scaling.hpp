@@ -39,8 +39,15 @@ const Signal& signal_of(const Problem& problem, std::size_t index);
 /// One for each signal.
 std::vector<SignalMap> signal_maps(const Problem& problem);
 
-/// Per choice: the reward in [0, 1], to be maximised, then each margin in [−1, 1], to be kept ≥ 0.
+/// Per choice: the reward, to be maximised, then each margin, to be kept ≥ 0.
 std::vector<std::vector<double>> scaled_signals(const Problem& problem);
+
+/// The same as a learner sees them: the reward in [0, 1], and each margin in [−1, 1]. They differ
+/// only in the penalties beyond a signal's `worst_shown`.
+std::vector<std::vector<double>> shown_signals(const Problem& problem);
+
+/// With each signal's `worst_shown` in place of the values beyond it.
+Problem as_shown(Problem problem);
 
 /// How far an average may miss the bound, when the values behind it lie at a mean distance of
 /// `size` from the bound. It includes the rounding of the bound itself.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "unichain/support/control.hpp"
@@ -35,5 +36,8 @@ struct PlotResult {
 /// Throws OutputError when gnuplot is missing or fails; the results are never touched.
 PlotResult plot(const PlotRequest& request, const Control& control = {});
 Record document_of(const PlotResult& result);
+
+/// Plain text as a file for \input.
+std::string latex_paragraph(std::string_view text);
 
 }  // namespace unichain

@@ -79,6 +79,9 @@ struct Space {
   /// When the objective is a ratio. A simulator then writes the denominator, unscaled, after the
   /// other signals.
   std::optional<Range> denominator = {};
+  /// The listed states that a run can reach from the start; empty if that is not known. The others,
+  /// such as the holes of a lake that restarts, are no part of the problem.
+  std::vector<std::size_t> reachable = {};
 
   std::size_t constraint_count() const { return signals.size() - 1; }
   /// Throws InputError, naming `user`, when the states are not listed.

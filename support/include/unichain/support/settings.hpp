@@ -68,6 +68,8 @@ struct SettingSpec {
   bool names_file = false;
   /// It has no effect but through the formulas that name it.
   bool only_in_formulas = false;
+  /// False for one that only trades time for accuracy, which `tune` leaves alone.
+  bool is_tuned = true;
 };
 
 /// Sets the fields that two spellings stand for: a name that ends in "_file", and "slater_margin".
@@ -82,6 +84,11 @@ SettingSpec text_setting(std::string name, std::vector<std::string> choices,
                          std::string default_value, std::string help);
 
 SettingSpec file_setting(std::string name, std::string help);
+
+inline SettingSpec untuned(SettingSpec spec) {
+  spec.is_tuned = false;
+  return spec;
+}
 
 /// By name or symbol; null when there is none.
 const SettingSpec* find_setting(std::span<const SettingSpec> specs, std::string_view name);
@@ -115,6 +122,8 @@ class Settings {
     std::vector<std::string> named_by;
     /// When it has no effect in this run: the reason, such as "there is no constraint".
     std::string why_idle;
+    /// The text that gave its value: the user's, or the default in force.
+    std::string formula;
   };
   const Facts& facts(std::string_view name) const;
   void set_facts(std::string_view name, Facts facts);

@@ -25,6 +25,8 @@ struct Estimate {
   /// A 95% interval; none from a single seed.
   std::optional<double> low;
   std::optional<double> high;
+  /// Of a difference, against none.
+  std::optional<double> p_value;
 
   Estimate divided_by(double divisor) const;
   /// Whether it can be written with ±, or has no interval.

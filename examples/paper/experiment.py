@@ -1,0 +1,34 @@
+"""Tunes a new learner and three baselines, and writes a figure, a table and the methods."""
+import gymnasium
+import numpy as np
+import unichain as uc
+from unichain import gym
+
+
+@uc.loop(settings={"rate": "T^(-1/4)", "explore": "T^(-1/3)", "dual_step": "T^(-1/2)"}, version=1)
+def lagrangian_q(run):
+    q, gain, prices, state = np.where(run.available, 1.0, -np.inf), 0.0, run.multipliers, run.start
+    while True:
+        action = q[state].argmax()
+        if uc.uniform(run) < run.settings["explore"]:
+            action = np.random.choice(np.flatnonzero(run.available[state]))
+        following = uc.step(run, action)
+        if following < 0:
+            return
+        error = run.signals[0] - gain + q[following].max() - q[state, action]
+        for k in range(run.constraints):
+            error += prices[k] * run.signals[k + 1]
+            prices[k] = max(0.0, prices[k] - run.settings["dual_step"] * run.signals[k + 1])
+        q[state, action] += run.settings["rate"] * error
+        gain += run.settings["rate"] * error / 10
+        state = following
+
+
+lake = gym.model(gymnasium.make("FrozenLake-v1").unwrapped, per="steps")
+uc.tune({"models": ["ring", "queue", {"model": lake, "label": "lake"}],
+         "learners": [{"name": lagrangian_q, "label": "Ours"}, "pdnac-bi", "triple-qa", "pdpg"],
+         "steps": [1e3, 1e4, 1e5], "seeds": 16}, trials=32, out="results")
+panels = [{"show": "scaled_excess", "model": name} for name in ("ring", "queue", "lake")]
+uc.plot("results", figure={
+    "width": "neurips", "figures": [{"name": "main", "panels": [panels]}],
+    "tables": [{"name": "final", "show": ["scaled_excess", "failed_share"]}]})
