@@ -5,9 +5,11 @@ import unichain as uc
 from unichain import gym
 
 
-@uc.loop(settings={"rate": "T^(-1/4)", "explore": "T^(-1/3)", "dual_step": "T^(-1/2)"}, version=1)
+@uc.loop(version=1, settings={"horizon": "T^(1/3)", "rate": "T^(-1/4)", "explore": "T^(-1/3)",
+                              "dual_step": "T^(-1/2)"})
 def lagrangian_q(run):
-    q, gain, prices, state = np.where(run.available, 1.0, -np.inf), 0.0, run.multipliers, run.start
+    horizon, prices, state = run.settings["horizon"], run.multipliers, run.start
+    q = np.where(run.available, horizon + 1, -np.inf)
     while True:
         action = q[state].argmax()
         if uc.uniform(run) < run.settings["explore"]:
@@ -15,12 +17,11 @@ def lagrangian_q(run):
         following = uc.step(run, action)
         if following < 0:
             return
-        error = run.signals[0] - gain + q[following].max() - q[state, action]
+        target = run.signals[0] + horizon / (horizon + 1) * q[following].max()
         for k in range(run.constraints):
-            error += prices[k] * run.signals[k + 1]
+            target += prices[k] * run.signals[k + 1]
             prices[k] = max(0.0, prices[k] - run.settings["dual_step"] * run.signals[k + 1])
-        q[state, action] += run.settings["rate"] * error
-        gain += run.settings["rate"] * error / 10
+        q[state, action] += run.settings["rate"] * (target - q[state, action])
         state = following
 
 

@@ -24,7 +24,9 @@ double skew_allowance(std::size_t seeds) {
 struct StudentMean {
   explicit StudentMean(std::span<const double> samples) : seeds(samples.size()) {
     const auto count = static_cast<double>(seeds);
-    mean = std::accumulate(samples.begin(), samples.end(), 0.0) / count;
+    // About the first, so that equal samples have no spread from rounding.
+    for (const double sample : samples) mean += sample - samples[0];
+    mean = samples[0] + mean / count;
     double squares = 0;
     for (const double sample : samples) squares += (sample - mean) * (sample - mean);
     if (seeds > 1) error = skew_allowance(seeds) * std::sqrt(squares / (count - 1) / count);
