@@ -79,7 +79,7 @@ def measure_coverage() -> None:
                     if key[0] == "mean" and key[1].startswith(("regret", "excess")):
                         widths[key[1]].append((one.high - one.low, _student_width(result, key[1])))
             for kind in ("mean", "difference", "exponent"):
-                shares = {name: np.mean(hit) for (own, name), hit in hits.items()
+                shares = {name: float(np.mean(hit)) for (own, name), hit in hits.items()
                           if own == kind and len(hit) >= REPEATS / 4}
                 if shares:
                     rows.append([model, seeds, kind, len(shares), min(shares.values()),

@@ -4,7 +4,7 @@ import functools
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from . import _core
 from ._core import InputError
@@ -71,17 +71,17 @@ class Extensions:
             return self.registries.add_plugin(text) if text.endswith(".so") else text
         if not isinstance(learner, (Loop, type)):
             raise InputError(f"{learner!r} is no learner; a function needs @unichain.loop")
-        code = learner.function if isinstance(learner, Loop) else learner
+        code: Any = learner.function if isinstance(learner, Loop) else learner
         asks_for = as_list(getattr(learner, "asks_for", ()))
         version = getattr(learner, "version", None)
         revision = self.identity(f"the learner {code.__name__!r}", version, code)
         self._drivers.append(
-            Driver.of_loop(learner, [*{"slater_margin": 0, **learner.settings}])
+            Driver.of_loop(learner, sorted({"slater_margin", *learner.settings}))
             if isinstance(learner, Loop) else Driver(functools.partial(run_learner, learner)))
         self.registries.add_loop(
             code.__name__, revision, [(name, str(one)) for name, one in learner.settings.items()],
             asks_for, self._drivers[-1])
-        return code.__name__
+        return str(code.__name__)
 
     def check_name(self, check: str | Conjecture) -> str:
         if isinstance(check, str):
