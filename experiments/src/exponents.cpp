@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <vector>
@@ -8,15 +9,14 @@
 namespace unichain {
 namespace {
 
-Sampled fitted_exponent(const CellGroup& horizons, std::string_view key,
-                        std::size_t constraint = 0) {
+Sampled fitted_exponent(const CellGroup& horizons, std::string_view key, double one_step, std::size_t constraint = 0) {
   std::vector<double> steps;
   std::vector<Sampled> figures;
   for (const CellResults* cell : horizons) {
     steps.push_back(static_cast<double>(cell->steps));
     figures.push_back(find_measure(key)->by_seed(*cell, constraint));
   }
-  return exponent_of(steps, figures);
+  return exponent_of(steps, figures, one_step);
 }
 
 std::optional<Estimate> estimate_if_any(const Sampled& exponent) {
@@ -40,7 +40,7 @@ bool is_optimal_throughout(const CellGroup& horizons) {
 }  // namespace
 
 Sampled exponent_of(const CellGroup& horizons) {
-  return is_optimal_throughout(horizons) ? Sampled() : fitted_exponent(horizons, "scaled_excess");
+  return is_optimal_throughout(horizons) ? Sampled() : fitted_exponent(horizons, "scaled_excess", 1);
 }
 
 Exponents exponents_of(const CellGroup& horizons) {
@@ -50,14 +50,15 @@ Exponents exponents_of(const CellGroup& horizons) {
   if (!model.optimal_reward) return exponents;
   exponents.noise_free = holds_in_every_run(
       horizons, [](const RunResult& run) { return run.pseudo_regret.has_value(); });
-  exponents.regret =
-      estimate_if_any(fitted_exponent(horizons, exponents.noise_free ? "pseudo_regret" : "regret"));
+  const auto one_step = [&](std::size_t g) { return exponents.noise_free ? 0 : std::abs(model.signals[g].map.scale); };
+ exponents.regret =
+      estimate_if_any(fitted_exponent(horizons, exponents.noise_free ? "pseudo_regret" : "regret", one_step(0)));
   for (std::size_t k = 0; k < exponents.violation.size(); ++k) {
     exponents.violation[k] = estimate_if_any(
-        fitted_exponent(horizons, exponents.noise_free ? "pseudo_violation" : "violation", k));
+        fitted_exponent(horizons, exponents.noise_free ? "pseudo_violation" : "violation", one_step(k + 1), k));
   }
   if (!is_optimal_throughout(horizons))
-    exponents.peak = estimate_if_any(fitted_exponent(horizons, "peak"));
+    exponents.peak = estimate_if_any(fitted_exponent(horizons, "peak", 1));
   return exponents;
 }
 

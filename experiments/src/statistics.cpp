@@ -17,7 +17,7 @@ constexpr double kTail = 0.025;
 /// two-sided t statistic, a law as skewed as the exponential needs an interval 1 + 3.9/n times as
 /// wide. The expansion overshoots at the smallest n.
 double skew_allowance(std::size_t seeds) {
-  return std::min(1.4, 1 + 3.9 / static_cast<double>(seeds));
+  return std::min(1.46, 1 + 3.9 / static_cast<double>(seeds));
 }
 
 /// A mean of at least two samples, and its standard error with the allowance for skew.
@@ -177,7 +177,7 @@ Sampled excess_of(const SeedTotals& seeds) {
 
 // The delta method: a seed moves the slope by its relative effect on each mean, times that
 // horizon's weight in the fit. Runs of one seed are alike, so they are taken together.
-Sampled exponent_of(std::span<const double> horizons, std::span<const Sampled> figures) {
+Sampled exponent_of(std::span<const double> horizons, std::span<const Sampled> figures, double one_step) {
   std::vector<double> means;
   for (const Sampled& figure : figures) {
     const Estimate mean = figure.empty() ? Estimate() : estimate_of(figure);
@@ -196,11 +196,13 @@ Sampled exponent_of(std::span<const double> horizons, std::span<const Sampled> f
     std::vector<double> raised(figures.size(), 1);
     raised[i] = std::exp(1);
     const double weight = log_log_slope(horizons, raised).value() / means[i];
+    // What n seeds have not shown may have a chance of 3/n, and all may agree only for want of it.
+    const double unseen = std::abs(weight) * one_step * 3 / static_cast<double>(figures[i].size());
     for (auto& [seed, sum] : exponent) {
-      const SeedValue& own = figures[i].at(seed);
+ const SeedValue& own = figures[i].at(seed);
       sum.value += weight * own.value;
-      sum.least += weight * (weight > 0 ? own.least : own.most);
-      sum.most += weight * (weight > 0 ? own.most : own.least);
+      sum.least += weight * (weight > 0 ? own.least : own.most) - unseen;
+      sum.most += weight * (weight > 0 ? own.most : own.least) + unseen;
     }
   }
   if (exponent.empty()) return {{figures.front().begin()->first, {*slope}}};

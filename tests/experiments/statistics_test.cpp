@@ -39,12 +39,12 @@ BOOST_AUTO_TEST_SUITE(statistics)
 BOOST_AUTO_TEST_CASE(two_samples_have_the_widened_cauchy_interval_and_one_has_none) {
   const Estimate mean = mean_of(std::vector{1.0, 3.0});
   BOOST_TEST(mean.value == 2);
-  BOOST_CHECK_CLOSE(mean.high.value() - 2, 1.4 * std::tan(0.475 * std::acos(-1)), 1e-9);
+  BOOST_CHECK_CLOSE(mean.high.value() - 2, 1.46 * std::tan(0.475 * std::acos(-1)), 1e-9);
   BOOST_TEST(!mean_of(std::vector{1.0}).low);
   BOOST_TEST(!estimate_of(excess_of({{0, {1, 2}}})).low);
   // Its tail beyond t is 1/2 − atan(t)/π.
   BOOST_CHECK_CLOSE(difference_of(by_seed({1, 3}), by_seed({0, 0, 9})).value().p_value.value(),
-                    1 - 2 * std::atan(2 / 1.4) / std::acos(-1), 1e-9);
+                    1 - 2 * std::atan(2 / 1.46) / std::acos(-1), 1e-9);
 }
 
 // Student's own interval covers 89% of these at 8 seeds.
@@ -143,7 +143,7 @@ BOOST_AUTO_TEST_CASE(a_power_laws_exponent_is_covered_and_a_mean_within_noise_of
   BOOST_TEST(covered > kLeastCovered);
   // The slope is a difference of two logarithms, each good to 1/40, over ln 1e4. Student's quantile
   // is 3.182, and four samples show 0.921 of a deviation.
-  BOOST_CHECK_CLOSE(width, 1.4 * 3.182 * 0.921 * std::sqrt(2) / 40 / std::log(1e4), 4);
+  BOOST_CHECK_CLOSE(width, 1.46 * 3.182 * 0.921 * std::sqrt(2) / 40 / std::log(1e4), 4);
   figures[1] = by_seed({-1, 2, 3, 4});
   BOOST_TEST(exponent_of(horizons, figures).empty());
 }

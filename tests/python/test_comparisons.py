@@ -142,7 +142,7 @@ def test_a_difference_has_scipys_p_value_with_the_allowance_and_holms_factor(tmp
     regrets = {name: np.array([run.regret for run in result.runs if run.learner == name])
                for name in GRID["learners"]}
     raw = [2 * stats.t.sf(abs(stats.ttest_rel(
-        regrets[one.learner], regrets[one.baseline]).statistic) / 1.4, 7)
+        regrets[one.learner], regrets[one.baseline]).statistic) / 1.46, 7)
         for one in result.differences]
     assert min(one.regret.p_value for one in result.differences) == pytest.approx(3 * min(raw))
     assert np.nanmin(uc.load(tmp_path)["differences"]["p_value"]) == pytest.approx(3 * min(raw))

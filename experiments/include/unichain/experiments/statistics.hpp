@@ -47,7 +47,7 @@ using SeedTotals = std::map<std::uint64_t, std::vector<double>>;
 Sampled excess_of(const SeedTotals& seeds);
 
 /// The slope of the figure's logarithm against ln T. It is empty unless the figure's interval lies
-/// above 0 at every horizon.
-Sampled exponent_of(std::span<const double> horizons, std::span<const Sampled> figures);
+/// above 0 at every horizon. `one_step` is the most that one step can add to the figure.
+Sampled exponent_of(std::span<const double> horizons, std::span<const Sampled> figures, double one_step = 0);
 
 }  // namespace unichain
