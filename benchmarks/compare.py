@@ -10,10 +10,12 @@ import own_costs
 import peer_learners
 import peer_solvers
 import published
+import stalls
 
 PARTS = {
     "solve": peer_solvers.compare_optima,
     "families": peer_solvers.compare_families,
+    "stalls": stalls.hunt,
     "fractions": exact_cost.compare_with_doubles,
     "stationary": peer_solvers.compare_stationary_laws,
     "learner": peer_learners.compare_learners,

@@ -42,6 +42,7 @@ std::vector<DataTable> stored_tables(const CheckResult& result);
 /// The results are of one model, and differ in their schedule.
 Exhibit forecast_exhibit(const std::string& title, const std::string& command,
                          std::span<const ForecastResult> results);
+std::string frontier_sentence(const SolveResult& result);
 /// Adds the tables, the policies and the frontier to the request's folder, and notes the policies'
 /// files in the result. `arguments` name the model.
 void store_solution(const SolveRequest& request, const std::string& arguments, SolveResult& result,

@@ -97,7 +97,8 @@ Outcome outcome_of(const Record& document, const Arguments& arguments,
 Outcome stored_outcome(Record document, const Arguments& arguments, const Control& control,
                        std::vector<std::string> failures = {}) {
   const std::optional<std::string> folder = arguments.text("--out");
-  if (folder && (arguments.has("--plot") || arguments.has("--frontier"))) {
+  if (folder &&
+      (arguments.has("--plot") || arguments.has("--frontier") || arguments.has("--vary"))) {
     try {
       document.push_back(unnamed(document_of(api::plot({*folder}, control))));
     } catch (const OutputError& error) {
@@ -120,7 +121,9 @@ Outcome run_solve(const Arguments& arguments, const Control& control) {
       .exact = arguments.has("--exact"),
       .within = arguments.real("--within"),
       .policies = arguments.list("--policy"),
-      .certificate = arguments.text("--certificate")};
+      .certificate = arguments.text("--certificate"),
+      .vary = arguments.text("--vary"),
+      .points = arguments.count("--points")};
   return stored_outcome(document_of(api::solve(request, {}, control)), arguments, control);
 }
 
@@ -352,15 +355,22 @@ std::vector<Command> all_commands() {
   return {
       {"solve",
        "the constrained optimum, with a certificate",
-       {"ring", "plant.csv --constraint 'power<=0.2'", "queue --frontier service --out results"},
+       {"ring", "plant.csv --constraint 'power<=0.2'", "queue --frontier service --out results",
+        "ring --vary safety=-0.2..0.2 --policy optimal"},
        with_model_options(
            {{"--method", "NAME", "auto, column-generation or lp"},
             {"--exact", "", "give the answer as fractions, verified without rounding", flag},
             {"--certificate", "FILE", "write the proof, for `verify` or a referee to check"},
             {"--within", "GAP", "for a mixture: what a stationary policy near it may lose"},
             {"--frontier", "NAME", "the optimum against this constraint's bound"},
-            {"--policy", "FILE", "a policy, or uniform, to set beside the frontier", repeated},
-            {"--out", "DIR", "store the tables and the policy, and draw the frontier"},
+            {"--vary", "NAME=A..B",
+             "the optimum as a constant, a parameter or a bound varies; also NAME=A,B,C"},
+            {"--points", "N",
+             "of the frontier at most, by default 40; or of --vary, by default 21"},
+            {"--policy", "FILE",
+             "or uniform, or optimal: to set beside the frontier, or to value across --vary",
+             repeated},
+            {"--out", "DIR", "store the tables and the policy, and draw --frontier or --vary"},
             plot,
             force}),
        run_solve},

@@ -28,9 +28,10 @@ std::string answer(Result (*command)(const Request&, const Registries&, const Co
 std::string solve(const ModelRequest& model, const std::string& method,
                   const OptionalText& frontier, bool force, const OptionalFolder& out, bool exact,
                   std::optional<double> within, const std::vector<std::string>& policies,
-                  const OptionalFolder& certificate) {
+                  const OptionalFolder& certificate, const OptionalText& vary,
+                  std::optional<std::uint64_t> points) {
   return answer(api::solve, {model, api::parse_solve_method(method), frontier, force, out, exact,
-                             within, policies, certificate});
+                             within, policies, certificate, vary, points});
 }
 
 std::string analyze(const ModelRequest& model, const OptionalText& policy,

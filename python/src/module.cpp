@@ -19,7 +19,7 @@ std::string in_python_terms(std::string message) {
       {std::regex("--set\\b"), "settings"},
       {std::regex("--per-(event|time) (\\w+)"), "per_$1=\"$2\""},
       {std::regex("--per-(event|time)\\b"), "per_$1"},
-      {std::regex("--(reward|initial|per|discount|theta|policy|claim)\\b"), "`$1`"}};
+      {std::regex("--(reward|initial|per|discount|theta|policy|claim|vary|points)\\b"), "`$1`"}};
   for (const auto& [flag, argument] : terms) message = std::regex_replace(message, flag, argument);
   return message;
 }

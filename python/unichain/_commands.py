@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,7 +14,7 @@ from ._core import InputError, NumericalError
 from ._extensions import Conjecture, Extensions, LearnerLike
 from ._frames import Names, read_policy
 from ._labels import is_pandas
-from ._models import ModelLike, Path, Simulator, as_list
+from ._models import Model, ModelLike, Path, Simulator, as_list, source_request
 from ._requests import model_request, sweep_request
 from ._results import (AnalyzeResult, CheckResult, LearnResult, PlotResult, ProbeResult, Result,
                        SolveResult, SweepResult, TuneResult, VerifyResult, read_result)
@@ -41,11 +41,24 @@ def solve(model: ModelLike, *, method: str = "auto", frontier: str | None = None
           force: bool = False, out: Path | None = None, exact: bool = False,
           within: float | None = None, per: str | None = None,
           discount: float | str | None = None,
-          policies: Path | Sequence[Path] = (), certificate: Path | None = None) -> SolveResult:
-    """The certified constrained optimum. Raises InfeasibleError when there is none."""
+          policies: Path | Sequence[Path] = (), certificate: Path | None = None,
+          vary: str | Mapping[str, Iterable[object]] | None = None,
+          points: int | None = None) -> SolveResult:
+    """The certified constrained optimum. Raises InfeasibleError when there is none.
+
+    `vary` is "load=0.5..2", or {"load": values}. It reads a loaded model's file again.
+    """
+    if isinstance(vary, Mapping):
+        if len(vary) != 1:
+            raise InputError("vary takes one name")
+        vary = "".join(f"{name}={','.join(map(str, values))}" for name, values in vary.items())
+    request = model_request(model, None, per, discount, needs_objective=True)
+    if vary and isinstance(model, Model) and model._source and (per, discount) == (None, None):
+        request = source_request(*model._source)
     return read_result(SolveResult, _core.solve(
-        model_request(model, None, per, discount, needs_objective=True), method, frontier, force,
-        out, exact, within, [os.fspath(one) for one in as_list(policies)], certificate))
+        request, method, frontier, force, out, exact,
+        within, [os.fspath(one) for one in as_list(policies)], certificate, vary,
+        None if points is None else _count(points, "points")))
 
 
 def verify(certificate: Path, model: ModelLike | None = None, *, per: str | None = None,

@@ -96,6 +96,10 @@ def distinct_signals(given: list[tuple[str, Array]]) -> dict[str, Array]:
     return tables
 
 
+def source_request(source: str, options: dict[str, Any]) -> _core.ModelRequest:
+    return _core.ModelRequest(source, options_of(**options), None, None)
+
+
 class Model:
     """A constrained MDP, or a chain.
 
@@ -113,6 +117,8 @@ class Model:
     _has_objective = True
     #: Makes the model again for another `per` and `discount`, where those change its states.
     _remake: "Callable[[str | None, float | str | None], Model] | None" = None
+    #: What `load` was given, for `vary` to load it with other constants. A pickle leaves it out.
+    _source: tuple[str, dict[str, Any]] | None = None
 
     def __init__(self, transitions: Any, reward: ArrayLike | None = None,
                  constraints: Sequence[Constraint | str] = (), *, initial: Any = 0,
@@ -208,11 +214,11 @@ class Model:
              rates: bool = False, per_time: str | Sequence[str] = ()) -> "Model":
         """A file or a built-in name, with the command line's options, such as "power<=0.2"."""
         model = cls.__new__(cls)
-        options = options_of(reward=reward, constraints=constraints, minimize=minimize,
-                             initial=initial, normalize=normalize, constants=constants, per=per,
-                             per_event=per_event, discount=discount, rates=rates, per_time=per_time)
-        model._problem, model.name, messages = _core.ModelRequest(
-            os.fspath(source), options, None, None).open()
+        model._source = os.fspath(source), dict(
+            reward=reward, constraints=constraints, minimize=minimize, initial=initial,
+            normalize=normalize, constants=constants, per=per, per_event=per_event,
+            discount=discount, rates=rates, per_time=per_time)
+        model._problem, model.name, messages = source_request(*model._source).open()
         for message in messages:
             warnings.warn(_core.in_python_terms(message), stacklevel=2)
         return model
@@ -237,7 +243,8 @@ class Model:
 
     def __getstate__(self) -> tuple[Any, ...]:
         doubles, exact = self._problem.text(False), self._problem.text(True)
-        rest = {name: value for name, value in vars(self).items() if name != "_problem"}
+        rest = {name: value for name, value in vars(self).items()
+                if name not in ("_problem", "_source")}
         return (rest, doubles) if exact == doubles else (rest, doubles, exact)
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:

@@ -57,6 +57,7 @@ class SolveResult(Result):
     constraints: list[Result]
     slater_margin: float | None
     duality_gap: float
+    varied: list[Result] | None
 
 
 class VerifyResult(Result):

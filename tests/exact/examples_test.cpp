@@ -83,7 +83,7 @@ BOOST_AUTO_TEST_CASE(faulty_cases_name_their_cause) {
 
 // The pump runs at most one step in three, and each run earns 2.
 BOOST_AUTO_TEST_CASE(the_frontier_of_the_pump_is_one_segment) {
-  const std::vector<FrontierPoint> corners = frontier(parse_cmdp(kPump), "power");
+  const std::vector<FrontierPoint> corners = frontier(parse_cmdp(kPump), "power").points;
   BOOST_TEST_REQUIRE(corners.size() == 2U);
   BOOST_TEST(std::abs(corners[0].bound) + std::abs(corners[0].optimal_reward) < 1e-9);
   expect_close(corners[1].bound, 1.0 / 3);
@@ -92,7 +92,8 @@ BOOST_AUTO_TEST_CASE(the_frontier_of_the_pump_is_one_segment) {
 
 BOOST_AUTO_TEST_CASE(between_its_corners_the_frontier_is_the_optimum) {
   Problem queue = make_model("queue");
-  const std::vector<FrontierPoint> corners = frontier(queue, queue.constraints[0].signal.name);
+  const std::vector<FrontierPoint> corners =
+      frontier(queue, queue.constraints[0].signal.name, 1000).points;
   BOOST_TEST(corners.size() > 3U);
   for (std::size_t i = 1; i < corners.size(); ++i) {
     queue.constraints[0].bound = (corners[i - 1].bound + corners[i].bound) / 2;

@@ -14,6 +14,7 @@
 #include "unichain/model/scaling.hpp"
 #include "unichain/model/transforms.hpp"
 #include "unichain/support/random.hpp"
+#include "unichain/verify/checker.hpp"
 
 namespace unichain::testing {
 namespace {
@@ -178,6 +179,38 @@ BOOST_AUTO_TEST_CASE(a_plateau_below_the_best_gain_is_certified_in_doubles) {
   const Solution solution = solve(with_cost_below(std::move(builder), 0.5));
   BOOST_TEST(solution.optimal_reward == 0.75, boost::test_tools::tolerance(1e-12));
   BOOST_TEST(solution.method.find("digits") == std::string::npos);
+}
+
+BOOST_AUTO_TEST_CASE(the_checker_counts_the_correction_of_a_gain) {
+  // The start leads to a state that pays 1 for ever.
+  ModelBuilder builder("step", 2, 1);
+  for (const std::size_t state : {0, 1}) builder.add_transition(state, 0, 1, 1);
+  builder.add_signal("reward", [](std::size_t state, std::size_t) { return state == 1; });
+  builder.add_signal("cost", [](std::size_t, std::size_t) { return 0; });
+  const Problem problem = with_cost_below(std::move(builder), 1);
+  const auto ceiling = [&](std::vector<double> correction) {
+    const Dual<double> dual{{0}, {{0, 1}, {1, 0}}, {{1, 1}, {0, 0}, std::move(correction)}};
+    return nearest_double(Checker(problem, nullptr).ceiling(0, dual));
+  };
+  BOOST_CHECK_CLOSE_FRACTION(ceiling({0.25, 0}), 1.25, 1e-12);
+  BOOST_CHECK_THROW(ceiling({-1e-20, 0}), Rejected);
+}
+
+BOOST_AUTO_TEST_CASE(an_interrupted_solve_tells_its_interval) {
+  const Problem problem = make_model("garnet:states=300,constraints=2");
+  const double optimum = solve(problem).optimal_reward;
+  const std::stop_source source;
+  const Control control{.on_progress =
+                            [&](const Progress& progress) {
+                              if (progress.detail.find(" to ") != std::string_view::npos)
+                                source.request_stop();
+                            },
+                        .stop = source.get_token()};
+  BOOST_CHECK_EXCEPTION(solve(problem, {}, control), Cancelled, [&](const Cancelled& stopped) {
+    const std::string text = stopped.what();
+    return std::stod(text.substr(text.find("from ") + 5)) <= optimum + 1e-11 &&
+           optimum - 1e-11 <= std::stod(text.substr(text.find(" to ") + 4));
+  });
 }
 
 BOOST_AUTO_TEST_CASE(deterministic_moves_need_no_room_for_fill) {

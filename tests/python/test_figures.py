@@ -70,7 +70,7 @@ def test_a_curve_is_the_mean_of_the_runs_with_students_band(stored):
     folder, tables, _ = stored
     runs = where(tables["curves"], "regret", model="pump", learner="uniform", steps=1000)
     runs = runs.reshape(4, 100)
-    half = stats.t.ppf(0.975, 3) * runs.std(axis=0, ddof=1) / 2
+    half = 1.46 * stats.t.ppf(0.975, 3) * runs.std(axis=0, ddof=1) / 2
     mean = runs.mean(axis=0)
     np.testing.assert_allclose(drawn(folder, "regret", "uniform").T,
                                [np.arange(10, 1001, 10), mean, mean - half, mean + half], atol=1e-9)

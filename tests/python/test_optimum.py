@@ -1,18 +1,23 @@
 """solve against an independent LP. UNICHAIN_TEST_MODELS asks for a longer run."""
 
+import gzip
 import json
 import os
 import random
 import warnings
 from fractions import Fraction
+from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy.optimize import linprog
 
 import rational_lp
 import unichain as uc
 from random_models import random_model, with_copies
 
 COUNT = int(os.environ.get("UNICHAIN_TEST_MODELS", 400))
+HARD_MODELS = Path(__file__).resolve().parents[1] / "data/solver"
 REFUSALS = {"the ratio is unbounded": rational_lp.UNBOUNDED,
             "no policy attains": rational_lp.UNATTAINED}
 
@@ -58,3 +63,41 @@ def test_models_of_over_250_states(seed, tmp_path):
     model = random_model(rng)
     large = with_copies(rng, model, 260 // model["states"] + 1)
     expect_right(answer(large, tmp_path), rational_lp.optimum(model))
+
+
+def highs_optimum(model):
+    """The unichain LP, after Charnes and Cooper where every signal is a ratio to one denominator."""
+    states, actions = model["states"], model["actions"]
+    flow = np.zeros((states, states * actions))
+    for state, action, following, chance in model["transitions"]:
+        flow[state, state * actions + action] += chance
+        flow[following, state * actions + action] -= chance
+    total = np.ravel(model["per"]["values"]) if "per" in model else np.ones(states * actions)
+    found = linprog(-np.ravel(model["reward"]), [np.ravel(c["values"]) for c in model["constraints"]],
+                    [c["at_most"] for c in model["constraints"]],
+                    np.vstack([flow, total]), np.r_[np.zeros(states), 1])
+    return -found.fun if found.success else rational_lp.INFEASIBLE
+
+
+@pytest.mark.parametrize("name", ["episodic_grid", "resets", "slipping_ring"])
+def test_slippery_models_need_no_fractions(name, tmp_path):
+    model = json.loads(gzip.decompress((HARD_MODELS / f"{name}.json.gz").read_bytes()))
+    found, right = answer(model, tmp_path), highs_optimum(model)
+    if right == rational_lp.INFEASIBLE:
+        assert found == right
+    else:
+        assert found.optimal_reward == pytest.approx(right, rel=1e-5)
+        assert "rationals" not in found.method
+
+
+@pytest.mark.parametrize("up", [Fraction(2, 5), Fraction(1, 2)])
+def test_gamblers_ruin_is_checked_to_its_own_size(up, tmp_path):
+    last = 1200
+    moves = [[end, 0, end, 1] for end in (0, last)]
+    for state in range(1, last):
+        moves += [[state, 0, state + 1, up], [state, 0, state - 1, 1 - up]]
+    found = answer({"format": "cmdp/1", "states": last + 1, "actions": 1, "transitions": moves,
+                    "initial": [int(state == last // 2) for state in range(last + 1)],
+                    "reward": [[0]] * last + [[1]]}, tmp_path)
+    expect_right(found, 1 / (1 + ((1 - up) / up) ** (last // 2)))
+    assert "digits" not in found.method and "rationals" not in found.method

@@ -60,9 +60,16 @@ class AverageBound {
 
   Rational of(const std::vector<Summand>& summands, const Potential<V>& potential) const {
     const std::size_t count = region_.states.size();
+    const auto fits = [&](const std::vector<V>& rest) {
+      return rest.empty() || rest.size() == count;
+    };
     require_of_witness(potential.gain.size() == count && potential.bias.size() == count &&
-                           (potential.correction.empty() || potential.correction.size() == count),
+                           fits(potential.gain_correction) && fits(potential.bias_correction),
                        "a list has the wrong length");
+    const auto gain_at = [&](std::size_t place) {
+      const std::vector<V>& rest = potential.gain_correction;
+      return rest.empty() ? N(potential.gain[place]) : N(potential.gain[place]) + N(rest[place]);
+    };
     std::vector<N> weights;
     weights.reserve(summands.size());
     for (const Summand& summand : summands)
@@ -74,25 +81,24 @@ class AverageBound {
         bool falls = false;
         bool rises = false;
         const N drift = mean_over(choices, [&](std::size_t choice) {
-          return change(choice, place, potential.gain, [&](std::size_t next) {
-            falls = falls || region_.ranks[next] < region_.ranks[place];
-            rises = rises || region_.ranks[next] > region_.ranks[place];
-          });
+          return change(choice, place, potential.gain, potential.gain_correction,
+                        [&](std::size_t next) {
+                          falls = falls || region_.ranks[next] < region_.ranks[place];
+                          rises = rises || region_.ranks[next] > region_.ranks[place];
+                        });
         });
         require_of_witness(upper_end(drift) <= 0, "the gain rises along a move");
         require_of_witness(falls || !rises, "a move can raise the rank, and cannot lower it");
         if (falls) return;
-        const N excess =
-            mean_over(choices,
-                      [&](std::size_t choice) {
-                        N sum = change(choice, place, potential.bias, [](std::size_t) {});
-                        if (!potential.correction.empty())
-                          sum += change(choice, place, potential.correction, [](std::size_t) {});
-                        for (std::size_t i = 0; i < summands.size(); ++i)
-                          sum += weights[i] * value_of(summands[i], choice);
-                        return sum;
-                      }) -
-            N(potential.gain[place]);
+        const N excess = mean_over(choices,
+                                   [&](std::size_t choice) {
+                                     N sum = change(choice, place, potential.bias,
+                                                    potential.bias_correction, [](std::size_t) {});
+                                     for (std::size_t i = 0; i < summands.size(); ++i)
+                                       sum += weights[i] * value_of(summands[i], choice);
+                                     return sum;
+                                   }) -
+                         gain_at(place);
         if (!largest || upper_end(excess) > *largest) largest = upper_end(excess);
       };
       const IndexRange choices = model_.choices(region_.states[place]);
@@ -102,7 +108,7 @@ class AverageBound {
         for (const std::size_t choice : choices) check_row({choice, choice + 1});
       }
     }
-    const N at_start = mean_over(starts_, [&](std::size_t at) { return N(potential.gain[at]); });
+    const N at_start = mean_over(starts_, gain_at);
     return Rational(upper_end(at_start)) + Rational(largest.value());
   }
 
@@ -144,13 +150,18 @@ class AverageBound {
                : N(1.0);
   }
 
-  /// P f − f after a choice, as a sum of differences, which is exactly 0 where f is level.
+  /// P f − f after a choice, as a sum of differences, which is exactly 0 where f is level. `rest`
+  /// is
+  /// added to f, unless it is empty.
   template <class Visit>
   N change(std::size_t choice, std::size_t place, const std::vector<V>& f,
-           const Visit& visit) const {
+           const std::vector<V>& rest, const Visit& visit) const {
     const auto rise_to = [&](std::size_t next) {
       visit(next);
-      return f[next] == f[place] ? N() : N(f[next]) - N(f[place]);
+      const auto rise_of = [&](const std::vector<V>& part) {
+        return part[next] == part[place] ? N() : N(part[next]) - N(part[place]);
+      };
+      return rest.empty() ? rise_of(f) : rise_of(f) + rise_of(rest);
     };
     N sum;
     for (const Transition& to : model_.transitions(choice)) {

@@ -19,6 +19,11 @@ namespace {
 /// For each of the fifty or so growths that a rule takes.
 constexpr Budget kBudgetOfARule{.operations = 5e9, .bytes = 4e8};
 
+/// For each quantity, when none was asked for: about a second, or a few passes over a huge model.
+Budget usual_budget(const Model& model) {
+  return {.operations = std::max(1e9, 200 * static_cast<double>(model.transition_count()))};
+}
+
 /// A policy that the user gave, and under --exact the fractions that it stands for.
 struct GivenPolicy {
   Policy policy;
@@ -115,12 +120,28 @@ EvaluatedPolicy choose_policy(const AnalyzeRequest& request, const Problem& prob
   return chosen;
 }
 
-std::vector<double> averages_of_signals(Problem problem, const Policy& policy,
+/// Of each of the model's signals. Those among the result's averages are not computed again.
+std::vector<double> averages_of_signals(Problem problem, const AnalyzeResult& result,
                                         const Budget& budget) {
+  const auto known = [&](const Signal& signal) -> std::optional<double> {
+    for (std::size_t g = 0; is_ordinary(result.problem) && g < result.averages.size(); ++g) {
+      if (signal_of(result.problem, g).values == signal.values) return result.averages[g];
+    }
+    return std::nullopt;
+  };
+  problem.objective.values.assign(problem.objective.values.size(), 0);
   problem.constraints.clear();
-  for (const Signal& signal : problem.model->signals()) problem.constraints.push_back({signal});
-  std::vector<double> averages = long_run_averages(problem, policy, budget);
-  averages.erase(averages.begin());
+  for (const Signal& signal : problem.model->signals()) {
+    if (!known(signal)) problem.constraints.push_back({signal});
+  }
+  const std::vector<double> others = problem.constraints.empty()
+                                         ? std::vector<double>()
+                                         : long_run_averages(problem, result.policy, budget);
+  std::vector<double> averages;
+  for (std::size_t next = 1; const Signal& signal : problem.model->signals()) {
+    const std::optional<double> value = known(signal);
+    averages.push_back(value ? *value : others[next++]);
+  }
   return averages;
 }
 
@@ -185,9 +206,11 @@ AnalyzeResult analyze(const AnalyzeRequest& request, const Registries& registrie
     if (!concerns_the_learner(request)) chosen.features.reset();
     if (request.out) store_exhibit(*request.out, rule_exhibit(request, opened.arguments, result));
   }
+  const bool asks_for_more =
+      request.force || request.exact || request.critic || !request.quantities.empty();
   const Evaluation evaluation(
       std::move(chosen),
-      {.budget = budget,
+      {.budget = asks_for_more ? budget : usual_budget(*problem.model),
        .matrix_budget = request.force ? budget : Budget{.bytes = 1e8},
        .c_gamma = settings.real("c_gamma"),
        .find_optimum = [&](const Problem& own) { return unichain::solve(own, {}, control); },
@@ -200,8 +223,7 @@ AnalyzeResult analyze(const AnalyzeRequest& request, const Registries& registrie
   }
 
   Omissions omissions(result.warnings, control);
-  omissions.attempt(
-      [&] { result.signal_averages = averages_of_signals(problem, result.policy, budget); });
+  omissions.attempt([&] { result.signal_averages = averages_of_signals(problem, result, budget); });
   if (std::ranges::any_of(result.averages, [](double value) { return std::isnan(value); }))
     omissions.note("a ratio has no value, since its denominator's average is 0 under this policy");
   if (has_ratio(result.problem) && result.structure.classes.size() > 1) {

@@ -9,6 +9,7 @@
 
 #include "documents.hpp"
 #include "solve/certificates.hpp"
+#include "solve/vary.hpp"
 
 namespace unichain::api {
 namespace {
@@ -91,23 +92,17 @@ Record attainment(const Model& model, const std::optional<Policy>& policy,
           {"mixture", parts.empty() ? Datum() : parts}};
 }
 
-/// Readers get only some of a curve's samples.
 Record frontier_fields(const SolveResult& result) {
   const std::vector<FrontierPoint>& points = result.frontier;
-  DataTable frontier{.caption =
-                         std::string(result.frontier_is_curved
-                                         ? "The frontier is curved, and these are samples of it."
-                                         : "The frontier is linear between these corners.") +
-                         " --out DIR draws it, and stores their policies."};
-  const std::size_t stride = result.frontier_is_curved ? 1 + points.size() / kMostShownRows : 1;
+  DataTable frontier{.caption = frontier_sentence(result) +
+                                " --out DIR draws it, and stores their policies."};
   for (std::size_t i = 0; i < points.size(); ++i) {
-    const bool is_shown = i % stride == 0 || i + 1 == points.size();
     const auto [low, high] = points[i].optimum_interval;
-    Record row{{"bound", Amount{points[i].bound, 10}, is_shown ? "bound" : ""},
+    Record row{{"bound", Amount{points[i].bound, 10}, "bound"},
                {"optimal_reward", points[i].optimal_reward},
                {"optimum_interval", std::vector{low, high}},
                {"possible_miss", points[i].largest_miss}};
-    if (is_shown) row.push_back(shown("optimum", supported_text(low, high, 10)));
+    row.push_back(shown("optimum", supported_text(low, high, 10)));
     if (points[i].largest_miss > 0)
       frontier.caption += fmt::format(" At {:.10g} the policy may miss a bound by {:.1e}.",
                                       points[i].bound, points[i].largest_miss);
@@ -122,7 +117,34 @@ Record frontier_fields(const SolveResult& result) {
   }
   return {{"frontier", points.empty() ? Datum() : frontier},
           {"frontier_is_curved", result.frontier_is_curved},
-          {"policy_points", given}};
+          {"frontier_is_complete", result.frontier_is_complete},
+          {"frontier_error", points.empty() ? Datum() : result.frontier_error},
+          {"policy_points", given},
+          {"varied", result.varied.empty() ? Datum() : varied_table(result)}};
+}
+
+/// The states in which the policy has more than one action.
+Record randomisation_fields(const Model& model, const std::optional<Policy>& policy) {
+  constexpr std::size_t kMostNamed = 10;
+  if (!policy) return {{"randomised_states"}};
+  std::vector<std::size_t> states;
+  std::vector<std::string> named;
+  for (std::size_t state = 0; state < model.state_count(); ++state) {
+    const IndexRange choices = model.choices(state);
+    if (std::count_if(policy->data() + choices.first, policy->data() + choices.last,
+                      [](double chance) { return chance > 0; }) < 2)
+      continue;
+    states.push_back(state);
+    if (named.size() < kMostNamed)
+      named.push_back(model.state_labels()[state] + ": " + actions_text(model, state, *policy, {}));
+  }
+  if (states.size() > named.size())
+    named.push_back(fmt::format("and {} more states", states.size() - named.size()));
+  Record fields{{"randomised_states", labels_at(model.state_labels(), states)}};
+  if (states.empty()) fields.push_back(shown("randomises", "in no state"));
+  for (const std::string& line : named)
+    fields.push_back(shown(&line == named.data() ? "randomises in" : " ", line));
+  return fields;
 }
 
 std::string check_text(const Solution& solution) {
@@ -134,6 +156,14 @@ std::string check_text(const Solution& solution) {
 }
 
 }  // namespace
+
+std::string frontier_sentence(const SolveResult& result) {
+  if (result.frontier_is_complete) return "The frontier is linear between these corners.";
+  return fmt::format(
+      "The frontier {}. The line through these points is proved to lie within {:.2g} of it; "
+      "--points N gives more.",
+      result.frontier_is_curved ? "is curved" : "has more corners", 1.05 * result.frontier_error);
+}
 
 Record document_of(const SolveResult& result) {
   const Problem& problem = result.problem;
@@ -167,7 +197,9 @@ Record document_of(const SolveResult& result) {
   const std::optional<NearOptimum>& near = solution.near_optimum;
   document += Record{
       {"constraints", constraints},
-      {"slater_margin", solution.slater_margin, solution.slater_margin ? "Slater margin" : ""},
+      {"slater_margin", solution.slater_margin, solution.slater_margin ? "Slater margin" : ""}};
+  document += randomisation_fields(model, solution.policy);
+  document += Record{
       {"optimum_interval", std::vector{low, high}},
       {"duality_gap", solution.duality_gap},
       {"policy_is_checked", solution.proves_policy},

@@ -1,7 +1,11 @@
 // What solve leaves in a results folder.
+#include <algorithm>
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "documents.hpp"
+#include "solve/vary.hpp"
 #include "unichain/exact/chain.hpp"
 #include "unichain/experiments/policy_pictures.hpp"
 #include "unichain/support/files.hpp"
@@ -47,9 +51,8 @@ void add_frontier(const SolveResult& result, const std::string& name, Exhibit& e
   Chart chart{
       "frontier " + result.label,
       result.label,
-      std::string("The exact optimum against one constraint's bound, the others kept. ") +
-          (result.frontier_is_curved ? "It is curved, and these are samples."
-                                     : "It is linear between the corners."),
+      "The exact optimum against one constraint's bound, the others kept. " +
+          frontier_sentence(result),
       {"bound on " + name},
       {"Optimal " + result.problem.objective.name},
       {{"optimum", result.frontier_is_curved ? Chart::Mark::line : Chart::Mark::line_and_points}}};
@@ -73,10 +76,55 @@ void add_frontier(const SolveResult& result, const std::string& name, Exhibit& e
   exhibit.charts.push_back(std::move(chart));
 }
 
+/// One constraint's value under the given policy, beside its bound.
+Chart varied_constraint_chart(const SolveResult& result, std::size_t k) {
+  const std::string& name = result.problem.constraints[k].signal.name;
+  Chart chart{fmt::format("varied {} {}", result.label, name),
+              result.label,
+              "The given policy's " + name + ", and its bound.",
+              {result.varied_name},
+              {name},
+              {{"the policy", Chart::Mark::line_and_points}, {"bound", Chart::Mark::guide}}};
+  for (const VariedPoint& point : result.varied) {
+    if (k >= point.constraints.size() || std::isnan(point.averages[k + 1].value)) continue;
+    chart.series[0].points.push_back({point.value, point.averages[k + 1].value});
+    chart.series[1].points.push_back({point.value, point.constraints[k].bound});
+  }
+  return chart;
+}
+
+void add_varied(SolveResult result, Exhibit& exhibit) {
+  exhibit.tables.push_back(varied_table(result));
+  std::ranges::stable_sort(result.varied, {}, &VariedPoint::value);
+  Chart chart{"varied " + result.label,
+              result.label,
+              "The exact optimum as " + result.varied_name +
+                  " varies. It has no point where the constraints are infeasible.",
+              {result.varied_name},
+              {result.problem.objective.name},
+              {{"optimum", Chart::Mark::line_and_points},
+               {"the policy", Chart::Mark::line},
+               {"it misses a bound", Chart::Mark::points}}};
+  for (const VariedPoint& point : result.varied) {
+    if (point.optimum)
+      chart.series[0].points.push_back({point.value, point.optimum->optimal_reward});
+    if (point.averages.empty() || std::isnan(point.averages[0].value)) continue;
+    chart.series[1].points.push_back({point.value, point.averages[0].value});
+    if (!std::ranges::all_of(point.averages, &JudgedAverage::met))
+      chart.series[2].points.push_back(chart.series[1].points.back());
+  }
+  std::erase_if(chart.series, [](const Chart::Series& series) { return series.points.empty(); });
+  if (!chart.series.empty()) exhibit.charts.push_back(std::move(chart));
+  const std::size_t count =
+      result.varied[0].averages.empty() ? 0 : result.problem.constraints.size();
+  for (std::size_t k = 0; k < std::min<std::size_t>(count, 4); ++k)
+    exhibit.charts.push_back(varied_constraint_chart(result, k));
+}
+
 /// Empty when it costs too much.
 std::vector<double> occupancy_under(const Problem& problem, const Policy& policy) {
   try {
-    return PolicyChain(*problem.model, policy, {}).long_run_law(problem.initial);
+    return PolicyChain(*problem.model, policy, {.operations = 4e9}).long_run_law(problem.initial);
   } catch (const NumericalError&) {
     return {};
   }
@@ -110,10 +158,15 @@ void store_solution(const SolveRequest& request, const std::string& arguments, S
       optimum_exhibit(result, "unichain solve " + arguments + (request.exact ? " --exact" : ""));
   if (request.frontier) {
     exhibit.command += " --frontier " + shell_word(*request.frontier);
-    for (const std::string& name : request.policies)
-      exhibit.command += " --policy " + shell_word(name);
     add_frontier(result, *request.frontier, exhibit);
   }
+  if (request.vary) {
+    exhibit.command += " --vary " + shell_word(*request.vary);
+    add_varied(result, exhibit);
+  }
+  if (request.points) exhibit.command += fmt::format(" --points {}", *request.points);
+  for (const std::string& name : request.policies)
+    exhibit.command += " --policy " + shell_word(name);
   const std::filesystem::path& folder = request.out.value();
   try {
     store_policy(folder, result, "optimum", result.solution.policy, result.solution.mixture, false,

@@ -126,10 +126,13 @@ std::vector<JudgedAverage> judged_averages(const Problem& problem, const Policy&
   if (problem.discount) return judged_averages(without_discount(problem), policy, budget);
   if (has_ratio(problem)) return judged_ratios(problem, policy, budget);
   std::vector<JudgedAverage> judged;
-  for (const Average& average : measure_averages(problem, policy, budget))
+  for (const Average& average : measure_averages(problem, policy, budget)) {
+    const bool cancels =
+        average.value == average.excess && std::abs(average.value) < DBL_EPSILON * average.size;
     judged.push_back(
-        {average.value,
+        {cancels ? 0 : average.value,
          judged.empty() || meets_bound(problem.constraints[judged.size() - 1], average)});
+  }
   return judged;
 }
 

@@ -72,6 +72,8 @@ struct PolicyChain::State {
   std::optional<ChainSolver<Wide>> wide;
   std::optional<ChainSolver<Precise>> precise;
   bool is_wide = false;
+  /// Finding that an elimination is too dear takes an ordering, which is not done twice.
+  std::optional<CostError> refusal = {};
 
   /// Only for a chain with one class, and only until a general elimination exists.
   std::optional<std::vector<double>> banded_law() const {
@@ -88,7 +90,13 @@ struct PolicyChain::State {
     return with_enough_range(is_wide, [&]<class S>(S) {
       auto& solver = std::get<std::optional<ChainSolver<S>>&>(std::tie(fast, wide));
       if (is_wide) fast.reset();
-      if (!solver) solver = solver_for<S>(model, policy, budget);
+      if (refusal) throw CostError(*refusal);
+      try {
+        if (!solver) solver = solver_for<S>(model, policy, budget);
+      } catch (const CostError& error) {
+        refusal = error;
+        throw;
+      }
       return compute(*solver);
     });
   }

@@ -11,6 +11,16 @@
 
 namespace unichain {
 
+/// The size of what is rounded in a step of values + correction. It is never less than what the
+/// checker allows for an underflow.
+template <class S>
+S rounded_size(const std::vector<S>& values, const std::vector<S>& correction, std::size_t state,
+               std::size_t next, const S& share) {
+  return magnitude(S(values[next] - values[state])) + share * magnitude(values[state]) +
+         magnitude(correction[state]) + magnitude(correction[next]) +
+         S(std::is_same_v<S, double> ? 1e-291 : 0);
+}
+
 /// Evaluates one chain after another, by elimination or by an Iteration, whichever costs less.
 /// Doubles that leave their range are eliminated in Wide from then on, and only the answers are
 /// rounded. A mass may then underflow, but an answer that overflows throws RangeExceeded.
@@ -98,6 +108,31 @@ class Evaluator {
         values[node] += earned.back() * steps[node];
       return values;
     });
+  }
+
+  /// What to add to such `values`, as a second term, so that they fall along every step by a
+  /// `share` of all that the checker rounds there. It starts from their residuals, which keep their
+  /// digits as sums of differences. `by_class` is the term for each class.
+  std::vector<S> correction_of(const std::vector<S>& values, const std::vector<S>& by_class,
+                               const S& share) {
+    const std::vector<S> stopped = absorbed(by_class, 0);
+    std::vector<S> correction = stopped;
+    // Each round leaves room for the rounding of the one before.
+    for (int round = 0; round < 3; ++round) {
+      std::vector<S> earned(values.size());
+      for (std::size_t state = 0; state < values.size(); ++state) {
+        for (const std::size_t edge : chain_.graph.edges(state)) {
+          const std::size_t next = chain_.graph.targets[edge];
+          earned[state] += chain_.probabilities[edge] *
+                           (values[next] - values[state] +
+                            share * rounded_size(values, correction, state, next, share));
+        }
+      }
+      correction = poisson(earned).bias;
+      for (std::size_t state = 0; state < values.size(); ++state)
+        correction[state] += stopped[state];
+    }
+    return correction;
   }
 
   std::vector<S> transient_visits(const std::vector<S>& initial) {

@@ -33,7 +33,7 @@ std::vector<GainBound<S>> gain_bounds(const Dynamics<S>& dynamics, const EndComp
   // Where the bend is this slight, the allowance for rounding covers that of its own term.
   constexpr double kSteepestBend = 1e-2;
   S bend = solution.size > S(0) ? S(kBendRoundings * kRoundoff<S>) / solution.size : S(0);
-  if (!counts_as_large<S>(model) || !std::ranges::all_of(bias, [&](const S& h) {
+  if (!may_have_wells<S>(model) || !std::ranges::all_of(bias, [&](const S& h) {
         return bend * magnitude(h) < S(kSteepestBend);
       }))
     bend = 0;

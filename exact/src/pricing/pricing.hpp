@@ -10,6 +10,7 @@
 #include "pricing/numbers.hpp"
 #include "pricing/stopping.hpp"
 #include "pricing/wells.hpp"
+#include "unichain/model/model_builder.hpp"
 #include "unichain/verify/checker.hpp"
 
 namespace unichain {
@@ -65,12 +66,16 @@ class Pricer {
           stopping_->solve(bounds, numbers_.initial, slack, improver_.predecessors());
       priced.upper_bound = bound.at_start;
       priced.potential.gain = std::move(bound.by_state);
+      priced.potential.gain_correction = std::move(bound.correction);
       stopping_->apply(improver_.predecessors(), priced.policy);
       set_chain(priced.policy, false);
     }
     priced.law = evaluator_.long_run_law(numbers_.initial);
     return priced;
   }
+
+  /// With one end component: the present policy's gain, and the bound on every policy's.
+  const std::optional<Range>& gains_so_far() const { return gains_so_far_; }
 
   std::vector<S> law_of(const DeterministicPolicy& policy) {
     set_chain(policy, false);
@@ -113,6 +118,8 @@ class Pricer {
           std::max({S(share) * solution.size, slack, S(kResidualsInTolerance) * solution.residual});
       const std::vector<S> earlier = bounds;
       const S gap = tighten(given, solution, bounds);
+      if (!stopping_ && magnitude(bounds[0]) < S(kMaxSignalValue))
+        gains_so_far_ = {convert<double>(S(bounds[0] - gap)), convert<double>(bounds[0])};
       // Without rounding, every round is an improvement.
       if (kIsExact<S> || bounds != earlier) idle = 0;
       bias_ = std::move(solution.bias);
@@ -137,8 +144,8 @@ class Pricer {
       const bool is_level = magnitude(S(solution.gains[0] - last_gain)) <= tolerance;
       last_gain = solution.gains[0];
       level_rounds = is_level ? level_rounds + 1 : 0;
-      if (is_large() && level_rounds == kLevelRounds && gap > S(kWorthFavouring) * tolerance &&
-          favours++ < kMostFavours)
+      if (may_have_wells<S>(model_) && level_rounds == kLevelRounds &&
+          gap > S(kWorthFavouring) * tolerance && favours++ < kMostFavours)
         favour_peaks(std::max(slack / S(2), S(kFavourShare) * solution.size), reward);
       if (idle + 1 == kIdleRounds) set_chain(policy_, true);
     }
@@ -169,18 +176,26 @@ class Pricer {
   }
 
   PoissonSolution<S> evaluate_outside_wells(const std::vector<S>& reward, const S& accuracy) {
-    if (!is_large()) return evaluate(reward, accuracy);
+    if (!may_have_wells<S>(model_)) return evaluate(reward, accuracy);
     try {
       PoissonSolution<S> solution = evaluate(reward, accuracy);
       if (!wells_.are_deep(taken_by(policy_, reward), solution.bias)) return solution;
     } catch (const RangeExceeded&) {
       // The biases of a well have overflowed.
     }
-    steer_to(model_, improver_.predecessors(), components_.internal,
-             wells_.best(evaluator_.chain(), taken_by(policy_, reward)), policy_);
-    PoissonSolution<S> solution = evaluate(reward, accuracy);
-    wells_.note_result(taken_by(policy_, reward), solution);
-    return solution;
+    const auto lead_to = [&](const std::vector<std::size_t>& states) {
+      steer_to(model_, improver_.predecessors(), components_.internal, states, policy_);
+      PoissonSolution<S> solution = evaluate(reward, accuracy);
+      wells_.note_result(taken_by(policy_, reward), solution);
+      return solution;
+    };
+    const auto well = wells_.best(evaluator_.chain(), taken_by(policy_, reward));
+    try {
+      return lead_to(well.states);
+    } catch (const RangeExceeded&) {
+      // Its peak lay between two wells.
+      return lead_to(well.heaviest);
+    }
   }
 
   void set_chain(const DeterministicPolicy& policy, bool allowed_only) {
@@ -253,6 +268,7 @@ class Pricer {
   std::vector<S> bias_;
   /// The h behind the bounds.
   std::vector<S> proof_;
+  std::optional<Range> gains_so_far_;
 };
 
 extern template class Pricer<double>;

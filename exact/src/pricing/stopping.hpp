@@ -11,6 +11,7 @@
 #include "pricing/end_components.hpp"
 #include "pricing/plateaus.hpp"
 #include "solve/tolerances.hpp"
+#include "unichain/support/restore.hpp"
 
 namespace unichain {
 
@@ -19,6 +20,8 @@ struct ValueBound {
   S at_start;
   /// No move raises its mean. It is empty when the bound is just the largest gain.
   std::vector<S> by_state;
+  /// To be added to those, unless it is empty.
+  std::vector<S> correction = {};
 };
 
 /// With several end components, decides which to settle in and how to get there. Each component
@@ -66,17 +69,19 @@ class StoppingProblem {
     top_ = std::ranges::max(gains);
     predecessors_ = &predecessors;
     ValueBound<S> bound{top_};
-    if (!is_large()) {
-      iterate({gains, initial, bonus, bonus / S(2), top_, &bound});
+    if (kIsExact<S>) {
+      iterate({gains, initial, 0, 0, top_, &bound});
       return bound;
     }
-    // A large model has policies that linger so long that the bonus outweighs the gains. So the
+    // Some policies linger so long that the bonus outweighs the gains. So the
     // answer is found without it, and kept while the bound is sought.
     const S enough = top_ - std::max(slack, S(kNoisyGap * kPricingShare<S>) * magnitude(top_));
     const std::optional<S> reached = iterate({gains, initial, 0, S(kNoisyBonuses) * bonus, enough});
     if (reached && *reached >= enough) return bound;
-    const S near = reached.value_or(top_) + std::max(slack, S(S(kLingeringShare) * largest));
-    bound_near({gains, initial, bonus, bonus / S(2), top_, &bound}, std::min(top_, near), largest);
+    const S value = reached.value_or(top_);
+    const S near = value + std::max(slack, S(S(kLingeringShare) * largest));
+    bound_near({gains, initial, bonus, bonus / S(2), top_, &bound}, std::min(top_, near), largest,
+               value + std::max(slack, S(S(kCorrectedShare) * magnitude(value))));
     return bound;
   }
 
@@ -102,6 +107,11 @@ class StoppingProblem {
     S enough;
     /// Lowered by values that are proved.
     ValueBound<S>* bound = nullptr;
+    /// A move also needs an excess of this share of the values about it.
+    S least_share = 0;
+    /// With these, the values are their correction, and `gains` are as well. The bonus is then
+    /// twice the `least_share` of what is rounded.
+    const std::vector<S>* base = nullptr;
   };
   struct Improvement {
     bool changed = false;
@@ -113,17 +123,16 @@ class StoppingProblem {
     // Only rounding can bring a policy back.
     for (std::unordered_set<std::size_t> seen; seen.insert(hash_of_moves()).second;) {
       on_round_();
-      if (!evaluate(task.gains, task.bonus)) break;
+      if (!evaluate(task)) break;
       CompensatedSum<S> start;
       for (std::size_t state = 0; state < task.initial.size(); ++state)
-        start.add(task.initial[state] * values_[node_of_[state]]);
-      const S value = std::min(S(start.value() + task.bonus), top_);
-      if (is_large() && value >= task.enough) return value;
+        start.add(task.initial[state] * whole_value(node_of_[state], values_, task));
+      const S value = std::min(
+          S(start.value() + task.bonus + task.least_share * magnitude(start.value())), top_);
+      if (!kIsExact<S> && value >= task.enough) return value;
       const Improvement improvement = improve(values_, task);
       if (improvement.proven && task.bound != nullptr && value < task.bound->at_start) {
-        *task.bound = {value};
-        for (const std::uint32_t node : node_of_)
-          task.bound->by_state.push_back(std::min(values_[node], top_));
+        *task.bound = bound_of(value, task);
       }
       if (!improvement.changed) return improvement.proven ? std::optional(value) : std::nullopt;
       if (is_large() || seen.size() > kRoundsBeforeSweeps) sweep(values_, task);
@@ -131,12 +140,50 @@ class StoppingProblem {
     return std::nullopt;
   }
 
-  /// Tries a few bounds, until one is below `near`. It keeps the moves.
-  void bound_near(const Task& task, const S& near, const S& largest) {
+  static S whole_value(std::size_t node, const std::vector<S>& values, const Task& task) {
+    return task.base != nullptr ? S((*task.base)[node] + values[node]) : values[node];
+  }
+
+  bool is_at_top(std::size_t node, const std::vector<S>& values, const Task& task) const {
+    return values[node] >= (task.base != nullptr ? S(top_ - (*task.base)[node]) : top_);
+  }
+
+  ValueBound<S> bound_of(const S& at_start, const Task& task) const {
+    ValueBound<S> bound{at_start};
+    for (const std::uint32_t node : node_of_) {
+      const bool is_cut = is_at_top(node, values_, task);
+      bound.by_state.push_back(is_cut                 ? top_
+                               : task.base != nullptr ? (*task.base)[node]
+                                                      : values_[node]);
+      if (task.base != nullptr) bound.correction.push_back(is_cut ? S(0) : values_[node]);
+    }
+    return bound;
+  }
+
+  /// One bonus for all moves is too coarse where the passage is long, or the answer is far below
+  /// the largest gain, as the chance of a rare event is. So the values are found to their own last
+  /// digits, and then corrected by what their residuals and their rounding need.
+  void bound_by_correction(const Task& task) {
+    const S share = S(checker_roundings(longest_row_) * kRoundoff<S>);
+    std::vector<S> gains = task.gains;
+    for (S& gain : gains) gain += share * magnitude(gain);
+    const Restore<S> top(top_, std::ranges::max(gains));
+    iterate({gains, task.initial, 0, 0, top_, nullptr, share});
     const std::vector<std::uint32_t> answer = moves_;
+    const std::vector<S> base = values_;
+    for (std::size_t node = 0; node < gains.size(); ++node) gains[node] -= base[node];
+    iterate({gains, task.initial, 0, 0, task.bound->at_start, task.bound, share, &base});
+    moves_ = answer;
+  }
+
+  /// Tries a few bounds, until one is below `near`. One above `close` is worth a correction.
+  void bound_near(const Task& task, const S& near, const S& largest, const S& close) {
+    std::vector<std::uint32_t> answer = moves_;
     const std::vector<S> values = values_;
     iterate({task.gains, task.initial, task.bonus, task.least_excess, near, task.bound});
     moves_ = answer;
+    if (task.bound->at_start > close) bound_by_correction(task);
+    answer = moves_;
     for (const double share : kPlateauShares) {
       if (task.bound->at_start < near) return;
       bound_merged(task, plateaus_of(values, S(S(share) * largest)), kMostMergers);
@@ -178,12 +225,12 @@ class StoppingProblem {
   }
 
   /// Sets the values, unless the policy runs for ever, as it can once nodes have been merged.
-  bool evaluate(const std::vector<S>& gains, const S& bonus) {
+  bool evaluate(const Task& task) {
     SparseChain<S> chain;
     std::vector<S> stopped;
     for (std::size_t node = 0; node < moves_.size(); ++node) {
       if (moves_[node] == kNone) {
-        stopped.push_back(gains[node]);
+        stopped.push_back(task.gains[node]);
       } else {
         for_each_arrival(moves_[node],
                          [&](std::uint32_t next, const S& chance) { chain.add(next, chance); });
@@ -192,15 +239,18 @@ class StoppingProblem {
     }
     evaluator_.set_chain(std::move(chain));
     runs_for_ever_ = evaluator_.classes().count > stopped.size();
-    if (!runs_for_ever_) values_ = evaluator_.absorbed(std::move(stopped), bonus);
-    return !runs_for_ever_;
+    if (runs_for_ever_) return false;
+    values_ = task.base != nullptr
+                  ? evaluator_.correction_of(*task.base, stopped, S(2) * task.least_share)
+                  : evaluator_.absorbed(std::move(stopped), task.bonus);
+    return true;
   }
 
   /// Takes the move of the largest excess over the node's value, if that is large enough.
   std::optional<S> improve_at(std::size_t node, const std::vector<S>& values, const Task& task) {
     std::optional<S> best;
     // The largest gain is a bound as it is. Beyond it, a move could only collect more bonus.
-    if (values[node] >= top_) return best;
+    if (is_at_top(node, values, task)) return best;
     const auto offer = [&](std::uint32_t move, const S& excess) {
       if (!(excess > best.value_or(task.least_excess))) return;
       best = excess;
@@ -209,10 +259,18 @@ class StoppingProblem {
     if (node < task.gains.size()) offer(kNone, task.gains[node] - values[node]);
     for (const std::uint32_t choice : exits_[node]) {
       S excess = task.bonus;
+      S allowance = 0;
       for_each_arrival(choice, [&](std::uint32_t next, const S& chance) {
         excess += chance * (values[next] - values[node]);
+        if (task.base != nullptr) {
+          const std::vector<S>& base = *task.base;
+          excess += chance * (base[next] - base[node]);
+          allowance += chance * rounded_size(base, values, node, next, S(2 * task.least_share));
+        } else if (task.least_share > S(0)) {
+          allowance -= chance * (magnitude(values[next]) + magnitude(values[node]));
+        }
       });
-      offer(choice, excess);
+      offer(choice, excess + task.least_share * allowance);
     }
     return best;
   }

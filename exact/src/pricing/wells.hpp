@@ -34,9 +34,15 @@ class Wells {
     return may_leave_ && span_of(bias) > deep_steps_ * span_of(reward);
   }
 
-  /// The states of the well that earns most, in each component. A discount tells each well's own
+  struct Best {
+    std::vector<std::size_t> states;
+    /// One for each component.
+    std::vector<std::size_t> heaviest;
+  };
+
+  /// The well that earns most, in each component. A discount tells each well's own
   /// gain, since the horizon is too short to leave it.
-  std::vector<std::size_t> best(const SparseChain<S>& chain, std::vector<S> reward) {
+  Best best(const SparseChain<S>& chain, std::vector<S> reward) {
     const auto end = static_cast<std::uint32_t>(chain.size());
     SparseChain<S> ending;
     ending.reserve(end + 1, chain.probabilities.size() + end);
@@ -59,7 +65,7 @@ class Wells {
       if (component != kNone && visits[state] >= S(kWellShare) * visits[peaks[component]])
         states.push_back(state);
     }
-    return states;
+    return {std::move(states), peaks_of(components_, visits)};
   }
 
   /// Of the policy that leads to best(). Biases that are still large belong to a slow model.

@@ -23,6 +23,11 @@ class Attempt {
   Attempt(const SolveJob& job, Leads& leads, bool may_iterate)
       : job_(job), problem_(job.problem), leads_(leads), columns_(job, may_iterate) {}
 
+  Outcome by_refining() {
+    columns_.be_coarse();
+    return by_columns();
+  }
+
   const Evaluator<S>& evaluator() { return columns_.evaluator(); }
 
   /// For masses beyond a double's range: certifies, on the whole model, the optimum of the states
@@ -106,6 +111,9 @@ class Attempt {
   }
 
   Outcome by_columns() {
+    // A guess may have set the floors without a mixture of the columns that reaches them.
+    if (floors_ && !floors_->least.empty() && !columns_.reaches(floors_->least, {}))
+      floors_.reset();
     const BoundedMixture mixture = RatioSearch<S>(job_, columns_, floors(), leads_).best_mixture();
     leads_.best = columns_.parts_of(mixture.master.variables);
     // An exact answer needs the other scalars only for their leads.
@@ -209,7 +217,9 @@ class Attempt {
         return StationaryForm<Wide>(wide).find(wide.mix(floors().least, leads_.best), accept) ||
                connected();
       };
-      const bool is_large_mixture = counts_as_large<S>(*problem_.model) && leads_.best.size() > 1;
+      // Nothing narrows or purifies a mixture that ends in several components.
+      const bool is_large_mixture = counts_as_large<S>(*problem_.model) && leads_.best.size() > 1 &&
+                                    job_.components.states.count == 1;
       if (is_large_mixture && masses_vanish()) return with_every_mass();
       if (is_large_mixture && evaluator().has_iterated()) {
         StationaryForm<S> quick(columns_, kMostIteratedSurplus);
@@ -263,10 +273,14 @@ class Attempt {
     return {std::move(solution), std::move(doubt)};
   }
 
-  std::string doubt_about(const Solution& solution) const {
+  std::string doubt_about(const Solution& solution) {
     if (!solution.proof->meets_bounds()) return "a bound lies within rounding of the edge of reach";
+    // More digits seldom find a better form of the policy, and only rationals settle it.
+    if (!job_.is_tiny() && (solution.stationary_optimum == StationaryOptimum::found ||
+                            !columns_.evaluator().has_widened()))
+      return "";
     if (!solution.policy) return "it found no stationary policy";
-    if (!solution.proves_policy && job_.is_tiny()) return "only a mixture is proved";
+    if (!solution.proves_policy) return "only a mixture is proved";
     // A policy that randomises more than a vertex does may only come near an optimum.
     const std::size_t used =
         std::ranges::count_if(*solution.policy, [](double p) { return p > 0; });

@@ -32,15 +32,22 @@ class ColumnGeneration {
       : ColumnGeneration(job,
                          {job.problem, kReadsFractions<S> ? &job.searched_fractions() : nullptr,
                           job.options.keeps_units},
-                         may_iterate) {}
+                         may_iterate) {
+    has_own_objective_ = true;
+  }
   ColumnGeneration(const SolveJob& job, Numbers<S> numbers, bool may_iterate)
-      : control_(job.control),
+      : job_(job),
+        control_(job.control),
         numbers_(std::move(numbers)),
         ranks_(job.ranks),
         evaluator_(job.options.budget, may_iterate),
         pricer_(numbers_, job.components, evaluator_, job.options.budget, [this] { report(); }) {
     for (const std::vector<S>& signal : numbers_.signals) typical_.push_back(typical_size(signal));
   }
+
+  /// For refining an answer: it prices to kRefinedShare, whatever digits it has.
+  void be_coarse() { share_ = std::max(share_, kRefinedShare); }
+  bool is_coarse() const { return share_ > kPricingShare<S>; }
 
   const Numbers<S>& numbers() const { return numbers_; }
   Evaluator<S>& evaluator() { return evaluator_; }
@@ -83,7 +90,8 @@ class ColumnGeneration {
   Dual<Held<S>> dual_of(const Priced& priced) const {
     Dual<Held<S>> dual{.region = {std::vector<std::uint32_t>(ranks_.size()), ranks_},
                        .potential = {convert_all<Held<S>>(priced.potential->gain),
-                                     convert_all<Held<S>>(priced.potential->bias)}};
+                                     convert_all<Held<S>>(priced.potential->bias),
+                                     convert_all<Held<S>>(priced.potential->gain_correction)}};
     std::iota(dual.region.states.begin(), dual.region.states.end(), 0);
     dual.potential.gain.resize(ranks_.size());
     for (std::size_t g = 1; g <= numbers_.problem.constraints.size(); ++g)
@@ -100,9 +108,9 @@ class ColumnGeneration {
   }
 
   /// Adds the best policy for the weighted sum of the signals.
-  Priced add_best_column(const std::vector<Rational>& weights, double share = kPricingShare<S>,
+  Priced add_best_column(const std::vector<Rational>& weights, std::optional<double> share = {},
                          const Rational& slack = 0) {
-    PricedPolicy<S> priced = price(weights, share, convert<S>(slack));
+    PricedPolicy<S> priced = price(weights, share.value_or(share_), convert<S>(slack));
     const std::size_t known = policies_.size();
     Priced result{0, convert<Rational>(priced.upper_bound),
                   add_column(std::move(priced.policy), priced.law)};
@@ -132,7 +140,7 @@ class ColumnGeneration {
         sum.add(term);
         size += magnitude(term);
       }
-      return Mean{convert<Rational>(sum.value()), convert<Rational>(size)};
+      return Mean{shortened(convert<Rational>(sum.value())), shortened(convert<Rational>(size))};
     };
     for (auto* const table : {&master_.columns, &sizes_, &bottoms_}) table->emplace_back();
     for (std::size_t g = 0; g < numbers_.signals.size(); ++g) {
@@ -153,7 +161,7 @@ class ColumnGeneration {
   /// The largest least margin. `leads` are policies that are likely to be in it.
   BoundedMixture maximise_margin(const std::vector<WeightedPolicy>& leads) {
     master_.floors.reset();
-    return generate(kMarginLooseness * kPricingShare<S>, leads);
+    return generate(kMarginLooseness * share_, leads);
   }
 
   /// The largest reward with every margin at its floor or above, which the columns so far must
@@ -161,7 +169,7 @@ class ColumnGeneration {
   BoundedMixture maximise_reward(const std::vector<Rational>& floors,
                                  const std::vector<WeightedPolicy>& leads) {
     master_.floors = floors;
-    return generate(kPricingShare<S>, leads);
+    return generate(share_, leads);
   }
 
   /// Weights of the signals within this share of the best bound, for the reward when there are
@@ -169,8 +177,14 @@ class ColumnGeneration {
   std::vector<Rational> rough_weights(const std::optional<std::vector<Rational>>& floors,
                                       double gap) {
     master_.floors = floors;
-    generate(kPricingShare<S>, {}, gap);
+    generate(share_, {}, gap);
     return tightest_.weights;
+  }
+
+  /// Whether some mixture of the columns and these policies keeps the floors.
+  bool reaches(const std::vector<Rational>& floors, const std::vector<WeightedPolicy>& leads) {
+    add_leads(leads);
+    return solve_master({master_.columns, floors}).has_value();
   }
 
   /// The best mixture of these policies, with no search for others.
@@ -202,6 +216,7 @@ class ColumnGeneration {
   Rational error_of(const Rational& size) const {
     if (kIsExact<S>) return 0;
     const double share = elimination_roundings(numbers_.model()) * kRoundoff<S> +
+                         (is_coarse() ? std::ldexp(4, -kRefinedBits) : 0) +
                          (evaluator_.has_iterated() ? kIteratedLawShare : 0);
     // A mass that was found in Wide may have underflowed since.
     return size * to_rational(share) + (evaluator_.has_widened() ? Rational(DBL_MIN) : Rational());
@@ -221,6 +236,12 @@ class ColumnGeneration {
     Rational value;
     Rational size;
   };
+
+  Rational shortened(const Rational& value) const {
+    if (!is_coarse()) return value;
+    const Rational head = to_rational(to_wide(value));
+    return head + to_rational(to_wide(value - head));
+  }
 
   void measure_from_level(std::size_t column) {
     const Rational paid = convert<Rational>(numbers_.origins[0]) * bottoms_[column][0];
@@ -345,7 +366,8 @@ class ColumnGeneration {
       const Rational gap = master && bound ? *bound - master->value : Rational();
       if (master && bound && enough > 0 && gap <= size * to_rational(enough))
         return {*master, *bound};
-      const bool is_smoothed = has_many && loose && master && may_smooth;
+      const bool is_smoothed =
+          has_many && loose && master && may_smooth && !tightest_.weights.empty();
       const std::vector<Rational> asked = is_smoothed ? smoothed(weights) : weights;
       const Priced priced =
           !master && richest_ && master_.floors
@@ -378,30 +400,53 @@ class ColumnGeneration {
       if (master && next->value > master->value) idle = 0;
       master = std::move(next);
       note_gap(*bound - master->value, size);
+      if (!master_.floors) continue;
+      if (!numbers_.is_ratio(0)) note_estimate(master->value, *bound);
+      // Dinkelbach's iteration moves on to a better ratio, and needs no proof at this one.
+      if (!kIsExact<S> && numbers_.is_ratio(0) && master->value > 0 &&
+          *bound - master->value < master->value / 2)
+        return {exact_master(), *bound};
     }
+  }
+
+  /// The optimum is at least `reached` and at most `bound`, in the solver's units.
+  void note_estimate(const Rational& reached, const Rational& bound) const {
+    if (!has_own_objective_) return;
+    const auto [low, high] = std::minmax(
+        {nearest_double(numbers_.to_user(0, reached)), nearest_double(numbers_.to_user(0, bound))});
+    job_.estimate = {std::max(job_.estimate.low, low), std::min(job_.estimate.high, high)};
   }
 
   void note_gap(const Rational& gap, const Rational& size) {
     if (!control_.on_progress || size == 0 || gap <= 0) return;
-    detail_ = fmt::format("{}gap {:.1e}", master_.floors ? "" : "margin's ", nearest_double(gap));
+    detail_ = fmt::format(", {}gap {:.1e}", master_.floors ? "" : "margin's ", nearest_double(gap));
     share_done_ = std::clamp(std::log(nearest_double(gap / size)) / std::log(kPricingShare<double>),
                              0.0, 1.0);
   }
 
   void report() {
+    const std::optional<Range>& gains = pricer_.gains_so_far();
+    if (gains && numbers_.constraint_count() == 0 && !numbers_.is_ratio(0))
+      note_estimate(to_rational(gains->low), to_rational(gains->high));
     control_.throw_if_stopped();
+    ++evaluations_;
     if (!control_.on_progress) return;
+    const auto [low, high] = job_.estimate;
     const std::string detail =
-        fmt::format("{} evaluations{}{}", ++evaluations_, detail_.empty() ? "" : ", ", detail_);
+        fmt::format("{} evaluations{}", evaluations_,
+                    std::isinf(low) ? detail_ : fmt::format(", {:.10g} to {:.10g}", low, high));
     control_.on_progress({"solving", share_done_, detail});
   }
 
+  const SolveJob& job_;
   const Control& control_;
   Numbers<S> numbers_;
   const std::vector<std::uint32_t>& ranks_;
   Evaluator<S> evaluator_;
   Pricer<S> pricer_;
   std::vector<S> typical_;
+  double share_ = kPricingShare<S>;
+  bool has_own_objective_ = false;
   double penalty_ceiling_ = kPenaltyCeiling;
   std::vector<DeterministicPolicy> policies_;
   MasterProblem master_;
@@ -412,6 +457,7 @@ class ColumnGeneration {
   /// For each column, the mean of each denominator; and of a ratio's numerator, with its size.
   std::vector<std::vector<Rational>> bottoms_;
   std::vector<Mean> tops_;
+
   std::size_t evaluations_ = 0;
   double share_done_ = 0;
   std::string detail_;

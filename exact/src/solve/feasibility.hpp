@@ -95,8 +95,9 @@ Floors find_floors(const SolveJob& job, ColumnGeneration<S>& columns, Leads& lea
   const std::size_t count = job.problem.constraints.size();
   Floors floors{std::vector<Rational>(count)};
   if (count == 0) return floors;
-  const BoundedMixture safest =
-      columns.maximise_margin(kIsExact<S> ? leads.safest : std::vector<WeightedPolicy>());
+  if (!kIsExact<S> && leads.slater_margin && columns.reaches(floors.least, leads.safest))
+    return {floors.least, leads.slater_margin};
+  const BoundedMixture safest = columns.maximise_margin(leads.safest);
   const std::vector<Rational>& mixture = safest.master.variables;
   leads.safest = columns.parts_of(mixture);
 
@@ -126,6 +127,7 @@ Floors find_floors(const SolveJob& job, ColumnGeneration<S>& columns, Leads& lea
   }
   floors.slater_margin = is_sure ? safest.master.value : Rational();
   if (is_sure) floors.least.assign(count, 0);
+  if (is_sure) leads.slater_margin = floors.slater_margin;
   return floors;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "chain/scalars.hpp"
 #include "pricing/end_components.hpp"
 #include "unichain/exact/solve.hpp"
+#include "unichain/model/scaling.hpp"
 #include "unichain/verify/checker.hpp"
 
 namespace unichain {
@@ -38,6 +40,8 @@ class SolveJob {
   std::vector<std::uint32_t> ranks;
   /// Whether infeasibility comes with the range of each constraint, which costs two pricings each.
   bool gives_ranges = true;
+  /// Where the search has the optimum so far, in the user's units. The checker has not seen it.
+  mutable Range estimate{-HUGE_VAL, HUGE_VAL};
 
  private:
   SolveJob(const Problem& as_given, std::unique_ptr<const Problem> restarting,
@@ -52,10 +56,9 @@ class SolveJob {
 };
 
 /// What a strategy leaves for those after it.
-struct Leads {
-  /// The mixtures with the largest least margin, and with the largest reward.
-  std::vector<WeightedPolicy> safest;
-  std::vector<WeightedPolicy> best;
+struct Leads : SolveLeads {
+  /// Once it is known to be positive.
+  std::optional<Rational> slater_margin;
   /// The nearest bounds on the optimum that have been proved.
   std::optional<Rational> low;
   std::optional<Rational> high;

@@ -26,12 +26,59 @@ RationalProgram master_program(const MasterProblem& master) {
   return program;
 }
 
-}  // namespace
-
-std::optional<MasterSolution> solve_master(const MasterProblem& master) {
+std::optional<MasterSolution> solve_whole_master(const MasterProblem& master) {
   std::optional<MasterSolution> solution = solve_rational_program(master_program(master));
   if (solution) solution->variables.resize(master.columns.size());
   return solution;
+}
+
+/// What a column earns at the solution's multipliers.
+Rational priced_value(const MasterProblem& master, const MasterSolution& solution,
+                      std::size_t column) {
+  const std::vector<Rational>& averages = master.columns[column];
+  Rational value = master.floors ? averages[0] : Rational();
+  for (std::size_t k = 0; k < solution.multipliers.size(); ++k) {
+    if (solution.multipliers[k] != 0)
+      value += solution.multipliers[k] *
+               (averages[k + 1] - (master.floors ? (*master.floors)[k] : Rational()));
+  }
+  return value;
+}
+
+}  // namespace
+
+// Fractions cost in proportion to the columns. So they take those that doubles have mixed, and then
+// any other that their multipliers favour.
+std::optional<MasterSolution> solve_master(const MasterProblem& master) {
+  const std::size_t lines = master.columns[0].size();
+  const std::optional<MasterSolution> rough =
+      master.columns.size() > lines + 4 ? solve_master_roughly(master) : std::nullopt;
+  std::vector<std::size_t> taken;
+  for (std::size_t j = 0; rough && j < master.columns.size(); ++j) {
+    if (rough->variables[j] > 0) taken.push_back(j);
+  }
+  MasterProblem part{.floors = master.floors};
+  while (part.columns.size() < taken.size()) {
+    while (part.columns.size() < taken.size())
+      part.columns.push_back(master.columns[taken[part.columns.size()]]);
+    std::optional<MasterSolution> solution = solve_whole_master(part);
+    if (!solution) break;
+    std::vector<std::pair<Rational, std::size_t>> better;
+    for (std::size_t j = 0; j < master.columns.size(); ++j) {
+      if (Rational value = priced_value(master, *solution, j); value > solution->value)
+        better.emplace_back(std::move(value), j);
+    }
+    if (better.empty()) {
+      std::vector<Rational> weights(master.columns.size());
+      for (std::size_t i = 0; i < taken.size(); ++i) weights[taken[i]] = solution->variables[i];
+      solution->variables = std::move(weights);
+      return solution;
+    }
+    std::ranges::sort(better, std::greater());
+    for (std::size_t i = 0; i < std::min(better.size(), lines); ++i)
+      taken.push_back(better[i].second);
+  }
+  return solve_whole_master(master);
 }
 
 std::optional<MasterSolution> solve_master_roughly(const MasterProblem& master) {

@@ -74,8 +74,13 @@ class PolicyWitness {
     Part<Held<S>> found{weight, convert_all<Held<S>>(policy_), region_};
     for (std::size_t g = 0; g < numbers_.signals.size(); ++g)
       found.potentials.push_back(potential_of(numbers_.signals[g], -magnitude(numbers_.units[g])));
+    const std::vector<S>* last = nullptr;
     for (const std::vector<S>& bottom : numbers_.denominators) {
-      if (!bottom.empty()) found.potentials.push_back(potential_of(bottom, S(-1)));
+      if (bottom.empty()) continue;
+      // Most ratios share one denominator.
+      const bool is_same = last != nullptr && *last == bottom;
+      found.potentials.push_back(is_same ? found.potentials.back() : potential_of(bottom, S(-1)));
+      last = &bottom;
     }
     return found;
   }
@@ -237,7 +242,7 @@ class PolicyWitness {
 
   /// The mean of the top at which the chain stops, with a bonus for each step that keeps it above
   /// its own next mean. A long passage gathers many, so it is cut at the highest top in reach.
-  std::vector<S> gains_above(const std::vector<S>& tops) {
+  Potential<S> gains_above(const std::vector<S>& tops) {
     const SparseChain<S>& chain = passage_.chain();
     const auto [low, high] = std::ranges::minmax(tops);
     std::vector<S> highest(chain.size(), low);
@@ -251,17 +256,53 @@ class PolicyWitness {
       }
       for (const std::uint32_t place : stages_[stage]) highest[place] = top;
     }
-    S bonus = S(2 * checker_roundings(longest) * kRoundoff<S>) * std::max(S(-low), high);
-    for (int tries = 0; low != high && tries < 3; ++tries, bonus *= S(32)) {
-      std::vector<S> gains = passage_.absorbed(tops, bonus);
-      for (std::size_t place = 0; place < gains.size(); ++place)
-        gains[place] = std::min(gains[place], highest[place]);
-      bool never_rises = true;
-      for (std::size_t place = 0; !kIsExact<S> && place < gains.size(); ++place)
-        never_rises = never_rises && change_above(chain, place, gains, 0) <= S(0);
-      if (never_rises) return gains;
+    const S share = S(2 * checker_roundings(longest) * kRoundoff<S>);
+    if (low == high) return {highest};
+    std::vector<S> sizes = tops;
+    for (S& size : sizes) size = magnitude(size);
+    const S close = under_law(tops) + S(kCorrectedShare) * under_law(sizes);
+    Potential<S> best{highest};
+    const auto offer = [&](Potential<S> gains) {
+      gains.gain_correction.resize(highest.size());
+      if (cut_and_check(gains, highest) && at_start(gains) < at_start(best))
+        best = std::move(gains);
+      return kIsExact<S> || at_start(best) <= close;
+    };
+    const S bonus = share * std::max(S(-low), high);
+    if (offer({passage_.absorbed(tops, bonus)})) return best;
+    std::vector<S> plain = passage_.absorbed(tops, 0);
+    if (offer({plain, {}, passage_.correction_of(plain, std::vector<S>(tops.size()), share)}))
+      return best;
+    for (const double times : {32, 1024}) offer({passage_.absorbed(tops, S(times) * bonus)});
+    return best;
+  }
+
+  /// Whether the gains never rise along the passage, once they are cut at the `highest`.
+  bool cut_and_check(Potential<S>& gains, const std::vector<S>& highest) const {
+    for (std::size_t place = 0; place < highest.size(); ++place) {
+      if (gains.gain_correction[place] < highest[place] - gains.gain[place]) continue;
+      gains.gain[place] = highest[place];
+      gains.gain_correction[place] = 0;
     }
-    return highest;
+    for (std::size_t place = 0; !kIsExact<S> && place < highest.size(); ++place) {
+      if (change_above(passage_.chain(), place, gains.gain, 0) +
+              change_above(passage_.chain(), place, gains.gain_correction, 0) >
+          S(0))
+        return false;
+    }
+    return true;
+  }
+
+  S at_start(const Potential<S>& gains) const {
+    S mean = 0;
+    for (std::size_t place = 0; place < gains.gain.size(); ++place) {
+      const S& chance = numbers_.initial[region_.states[place]];
+      if (chance > S(0))
+        mean += chance * (gains.gain_correction.empty()
+                              ? gains.gain[place]
+                              : S(gains.gain[place] + gains.gain_correction[place]));
+    }
+    return mean;
   }
 
   /// For an upper bound on the signal times the factor.
@@ -271,13 +312,16 @@ class PolicyWitness {
         means_of([&](std::size_t choice) -> S { return magnitude(S(factor * signal[choice])); }));
     const std::size_t count = region_.states.size();
     Potential<Held<S>> potential{std::vector<Held<S>>(count), std::vector<Held<S>>(count)};
-    if (classes_.classes().count > 1)
-      potential.gain = convert_all<Held<S>>(gains_above(bounds.tops));
+    if (classes_.classes().count > 1) {
+      const Potential<S> gains = gains_above(bounds.tops);
+      potential.gain = convert_all<Held<S>>(gains.gain);
+      potential.gain_correction = convert_all<Held<S>>(gains.gain_correction);
+    }
     for (std::size_t i = 0; i < recurrent_.size(); ++i)
       potential.bias[recurrent_[i]] = convert<Held<S>>(bounds.bias[i]);
-    if (!bounds.correction.empty()) potential.correction.resize(count);
+    if (!bounds.correction.empty()) potential.bias_correction.resize(count);
     for (std::size_t i = 0; i < bounds.correction.size(); ++i)
-      potential.correction[recurrent_[i]] = convert<Held<S>>(bounds.correction[i]);
+      potential.bias_correction[recurrent_[i]] = convert<Held<S>>(bounds.correction[i]);
     return potential;
   }
 

@@ -14,15 +14,12 @@ namespace unichain {
 template <class S>
 class RatioSearch {
  public:
-  RatioSearch(const SolveJob& job, ColumnGeneration<S>& columns, const Floors& floors,
-              const Leads& leads)
+  RatioSearch(const SolveJob& job, ColumnGeneration<S>& columns, const Floors& floors, Leads& leads)
       : job_(job), columns_(columns), numbers_(columns.numbers()), floors_(floors), leads_(leads) {}
 
   BoundedMixture best_mixture() {
-    const std::vector<WeightedPolicy> leads =
-        kIsExact<S> ? leads_.best : std::vector<WeightedPolicy>();
     BoundedMixture best =
-        numbers_.is_ratio(0) ? best_ratio() : columns_.maximise_reward(floors_.least, leads);
+        numbers_.is_ratio(0) ? best_ratio() : columns_.maximise_reward(floors_.least, leads_.best);
     std::vector<Rational>& weights = best.master.variables;
     for (std::size_t g = 1; g < numbers_.signals.size(); ++g) {
       if (columns_.mixed_denominator(weights, g) > 0) continue;
@@ -43,6 +40,10 @@ class RatioSearch {
       do {
         job_.control.throw_if_stopped();
         const Rational ratio = value_of(best);
+        leads_.best = columns_.parts_of(best);
+        if (sign * ratio > Rational(DBL_MAX) * 4 && !columns_.evaluator().has_iterated())
+          throw InputError("the ratio is too large for a double: it passes " +
+                           decimal_text(ratio, 3));
         columns_.set_level(ratio + sign * to_rational(kIsExact<S> ? 0 : share) * abs(ratio));
         probe.master = columns_.mix(floors_.least, {});
         if (probe.master.value <= 0) probe = columns_.maximise_reward(floors_.least, {});
@@ -88,6 +89,7 @@ class RatioSearch {
   std::vector<Rational> with_denominator(std::size_t g) {
     ColumnGeneration<S> own(job_, numbers_.aiming_at_denominator(g, std::nullopt),
                             columns_.evaluator().may_iterate());
+    if (columns_.is_coarse()) own.be_coarse();
     if (!leads_.best.empty()) {
       std::vector<WeightedPolicy> known = leads_.safest;
       known.insert(known.end(), leads_.best.begin(), leads_.best.end());
@@ -143,7 +145,7 @@ class RatioSearch {
   ColumnGeneration<S>& columns_;
   const Numbers<S>& numbers_;
   const Floors& floors_;
-  const Leads& leads_;
+  Leads& leads_;
 };
 
 }  // namespace unichain

@@ -19,9 +19,9 @@ namespace {
 /// Tries the strategies from the quickest to the surest, until one leaves no doubt.
 class Solver {
  public:
-  explicit Solver(const SolveJob& job) : job_(job) {}
+  explicit Solver(const SolveJob& job) : job_(job), leads_{job.options.leads} {}
 
-  Solution run() {
+  Solution run() try {
     if (!job_.options.exact) try_guesses();
     try_more_digits();
     if (job_.options.exact) answer_ = by_elimination<Rational>(*this).solution;
@@ -31,7 +31,13 @@ class Solver {
     add_near_optimum(*answer_);
     answer_->ratio_is_ambiguous = has_ratio(job_.problem) && !job_.given.discount &&
                                   has_ambiguous_ratio(job_.problem, *answer_, job_.options.budget);
+    answer_->leads = {std::move(leads_.safest), std::move(leads_.best)};
     return std::move(*answer_);
+  } catch (const Cancelled&) {
+    const auto [low, high] = job_.estimate;
+    if (std::isinf(low) && std::isinf(high)) throw;
+    throw Cancelled(fmt::format(
+        "the search had the optimum from {:.12g} to {:.12g}, which is not yet checked", low, high));
   }
 
  private:
@@ -41,9 +47,12 @@ class Solver {
     const SolveMethod method = job_.options.method;
     const bool may_guess =
         method == SolveMethod::automatic && job_.components.states.count == 1 && !job_.problem.per;
-    if (may_guess && job_.problem.constraints.size() > kMostExactlyMixed)
+    const std::size_t bounds = job_.problem.constraints.size();
+    if (may_guess && bounds > kMostExactlyMixed &&
+        (bounds > kMostUnpivoted ||
+         job_.problem.model->state_count() <= kPivotedStatesPerBound * bounds))
       guess("by the simplex method", [](Solver& own) { return own.in_doubles().by_pivoting(); });
-    if (may_guess && !job_.is_small() && !has_ratio(job_.problem))
+    if (may_guess && leads_.best.empty() && !job_.is_small() && !has_ratio(job_.problem))
       guess("on the likely states",
             [](Solver& own) { return own.in_doubles().on_likely_states(); });
     if (method == SolveMethod::linear_program)
@@ -52,16 +61,19 @@ class Solver {
   }
 
   void try_more_digits() {
-    if (!out_of_range_)
-      attempt("in doubles", [](Solver& own) { return own.in_doubles().by_columns(); });
-    if (!answer_ && doubles_ && counts_as_large<double>(*job_.problem.model))
+    out_of_range_ = false;
+    attempt("in doubles", [](Solver& own) { return own.in_doubles().by_columns(); });
+    if (!answer_ && !out_of_range_ && doubles_ && doubles_->evaluator().has_iterated())
       attempt("by elimination alone", by_elimination<double>);
     const bool masses_vanished = doubles_ && doubles_->evaluator().has_widened();
     if (!job_.is_tiny() && (out_of_range_ || masses_vanished) && !(answer_ && answer_->policy))
       attempt("with a wide exponent", by_elimination<Wide>);
     if (job_.options.exact || is_settled_) return;
-    if (!job_.is_tiny() && !settles_edge() && (job_.is_small() || !answer_))
-      attempt("in 160 digits", by_elimination<Precise>);
+    if (!job_.is_tiny() && !answer_)
+      attempt("refined", [](Solver& own) {
+        return Attempt<Precise>(own.job_, own.leads_, false).by_refining();
+      });
+    if (!job_.is_tiny() && !answer_) attempt("in 160 digits", by_elimination<Precise>);
     if (job_.is_tiny() || !answer_ || settles_edge()) attempt("in rationals", in_rationals);
   }
 

@@ -135,6 +135,11 @@ class StationaryForm {
           std::ranges::count_if(candidate, [](const S& p) { return p > S(0); });
       has_passed_over_ = has_passed_over_ ||
                          used > model_.state_count() + numbers_.constraint_count() + most_surplus_;
+      const std::size_t solves = (used - model_.state_count()) * 2 * numbers_.signals.size();
+      if (!kIsExact<S> && solves > kMostPurifyingSolves &&
+          std::ranges::any_of(candidate,
+                              [](const S& p) { return p > S(0) && p < S(kNoiseOccupancy); }))
+        return false;
       return !has_passed_over_ && judge(purifier.purify(std::move(candidate)));
     };
     const std::vector<S> whole = policy_of(flows, weights, S(0));

@@ -12,11 +12,16 @@
 namespace unichain {
 
 /// Pricing ends once its bound is within this share of the size. It is a few roundings for doubles.
-/// In 160 digits it leaves room for a multiplier that an outlier of 1e100 has inflated.
+/// In 160 digits it leaves room for a multiplier that an outlier of 1e100 has inflated. That is
+/// seldom needed, so they first refine the answer of doubles to kRefinedShare, and the master gets
+/// only kRefinedBits of each average.
 template <class S>
 inline constexpr double kPricingShare = kIsExact<S>                  ? 0
                                         : std::is_same_v<S, Precise> ? 1e-130
                                                                      : 1e-14;
+
+inline constexpr double kRefinedShare = 1e-15;
+inline constexpr int kRefinedBits = 100;
 
 /// The Slater margin is only reported, so it may be priced this many times more loosely.
 inline constexpr double kMarginLooseness = 100;
@@ -69,7 +74,14 @@ bool counts_as_large(const Model& model) {
   return !kIsExact<S> && model.state_count() >= kFewestStatesOfLargeChain;
 }
 
-/// Its pricing also ends when a gap of at most this many pricing shares fails to halve.
+/// Any but the smallest may have wells, which rationals alone need not heed.
+template <class S>
+bool may_have_wells(const Model& model) {
+  constexpr std::size_t kFewestStatesWithWells = 31;
+  return !kIsExact<S> && model.state_count() >= kFewestStatesWithWells;
+}
+
+/// A large model's pricing also ends when a gap of at most this many pricing shares fails to halve.
 inline constexpr double kNoisyGap = 1e3;
 /// Its choice of a component ignores an excess of up to this many bonuses.
 inline constexpr double kNoisyBonuses = 8;
@@ -81,10 +93,16 @@ inline constexpr double kLingeringShare = 2e-10;
 inline constexpr std::size_t kFewestNodesOfPlateau = 8;
 inline constexpr std::array kPlateauShares{1e-12, 2e-12, 4e-12, 1e-11};
 inline constexpr int kMostMergers = 12;
+/// Values get a correction when their bonuses add up to more than this share of the answer.
+inline constexpr double kCorrectedShare = 3e-11;
 /// Its mixture may lose this share of the size, to have fewer randomisations.
 inline constexpr double kNarrowingLoss = 1e-12;
 /// With more needless randomisations than this, its laws are found by elimination if they can be.
 inline constexpr std::size_t kMostIteratedSurplus = 200;
+
+/// A policy between wells, with chances below kNoiseOccupancy, keeps its needless randomisations
+/// when removing them would take more solves than this.
+inline constexpr std::size_t kMostPurifyingSolves = 2000;
 
 /// A smaller model has sweeps only once policy iteration has gone on for this many rounds.
 inline constexpr std::size_t kRoundsBeforeSweeps = 10;
@@ -116,6 +134,10 @@ inline constexpr double kTightShare = 1e-10;
 /// With more constraints than this, the simplex method on the occupancy LP has the first try, and
 /// column generation solves its master in doubles until their rounding is in the way.
 inline constexpr std::size_t kMostExactlyMixed = 4;
+/// Its dense tables cost more than column generation, though, with up to this many constraints and
+/// more states for each than the next.
+inline constexpr std::size_t kMostUnpivoted = 12;
+inline constexpr std::size_t kPivotedStatesPerBound = 10;
 /// It first prices at this share of the best multipliers so far, and the rest of the master's.
 inline constexpr double kSmoothing = 0.8;
 
@@ -147,7 +169,7 @@ inline constexpr double kSaferShare = 1e-6;
 /// A model of up to this many transitions is solved again, in more digits, to settle a doubt. One
 /// of up to this many states goes straight to rationals, which are then as quick and always decide.
 inline constexpr std::size_t kMostRecheckedTransitions = 2000;
-inline constexpr std::size_t kMostRecheckedStates = 30;
+inline constexpr std::size_t kMostRecheckedStates = 12;
 
 /// A problem of up to this many numbers is checked in the fractions that were written.
 inline constexpr std::size_t kMostNumbersCheckedExactly = 2000;

@@ -9,9 +9,13 @@ namespace unichain {
 
 template <class V>
 Potential<Rational> in_fractions(const Potential<V>& potential) {
-  std::vector<Rational> bias = convert_all<Rational>(potential.bias);
-  for (std::size_t i = 0; i < potential.correction.size(); ++i) bias[i] += potential.correction[i];
-  return {convert_all<Rational>(potential.gain), std::move(bias)};
+  const auto sum_of = [](const std::vector<V>& values, const std::vector<V>& correction) {
+    std::vector<Rational> sums = convert_all<Rational>(values);
+    for (std::size_t i = 0; i < correction.size(); ++i) sums[i] += correction[i];
+    return sums;
+  };
+  return {sum_of(potential.gain, potential.gain_correction),
+          sum_of(potential.bias, potential.bias_correction)};
 }
 
 template <class V>

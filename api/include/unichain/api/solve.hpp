@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "unichain/api/model_request.hpp"
+#include "unichain/exact/chain.hpp"
 #include "unichain/exact/frontier.hpp"
 #include "unichain/exact/solve.hpp"
 
@@ -25,10 +27,26 @@ struct SolveRequest {
   bool exact = false;
   /// Where the optimum is a mixture, the reward that a stationary policy near it may lose.
   std::optional<double> within;
-  /// Each is "uniform" or a policy's file, to set beside the frontier.
+  /// Each is "uniform", "optimal" or a policy's file: to set beside the frontier, or one to value
+  /// across `vary`.
   std::vector<std::string> policies;
   /// A file for the proof of the optimum, or of infeasibility.
   std::optional<std::filesystem::path> certificate;
+  /// "NAME=A..B" or "NAME=A,B,C", for a constant, a parameter of a built-in model, or a bound.
+  std::optional<std::string> vary;
+  /// The most points of a frontier, or the number of values from A to B.
+  std::optional<std::uint64_t> points;
+};
+
+/// The problem at one value of what is varied.
+struct VariedPoint {
+  double value = 0;
+  /// Without their signals' values.
+  std::vector<Constraint> constraints;
+  /// None where the constraints are infeasible. It keeps no policy.
+  std::optional<Solution> optimum;
+  /// Of the given policy, if there is one: the objective, and then each constraint.
+  std::vector<JudgedAverage> averages;
 };
 
 /// A given policy, in the frontier's plane.
@@ -48,6 +66,11 @@ struct SolveResult {
   std::vector<std::string> warnings;
   /// Its points are then samples, and not corners.
   bool frontier_is_curved = false;
+  /// As in a Frontier.
+  bool frontier_is_complete = false;
+  double frontier_error = 0;
+  std::string varied_name;
+  std::vector<VariedPoint> varied;
   std::vector<PolicyPoint> policy_points;
   /// Those in `out`: the optimum or the parts of its mixture, and then each corner's.
   std::vector<std::filesystem::path> policy_files;

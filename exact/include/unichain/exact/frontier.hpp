@@ -21,15 +21,24 @@ struct FrontierPoint {
   std::vector<WeightedPolicy> mixture;
 };
 
-/// The corners of the optimum as a function of one constraint's bound, the others kept, from the
-/// tightest bound that can be met to the first that costs nothing. Between corners it is linear, to
-/// within kGapTolerance. Throws CostError past `budget.operations` / 1e7 corners.
-std::vector<FrontierPoint> frontier(const Problem& problem, std::string_view constraint,
-                                    const Budget& budget = {}, const Control& control = {});
+inline constexpr std::size_t kUsualFrontierPoints = 40;
 
-/// False when the constraint and the objective have denominators that are not in proportion. The
-/// frontier is then curved, and its points are samples whose chords come within about 1e-4 of its
-/// rise.
-bool is_polygonal_frontier(const Problem& problem, std::size_t constraint);
+/// The optimum as a function of one constraint's bound, the others kept, from the tightest bound
+/// that can be met to the first that costs nothing.
+struct Frontier {
+  std::vector<FrontierPoint> points;
+  /// The constraint and the objective have denominators that are not in proportion.
+  bool is_curved = false;
+  /// The points are all its corners, so it is linear between them to within kGapTolerance.
+  bool is_complete = false;
+  /// The line through the points is proved to lie within this of the optimum.
+  double error = 0;
+};
+
+/// Every corner if there are at most `most_points`, and otherwise so many points, where it bends
+/// most. `leads` are those of the problem's own solution.
+Frontier frontier(const Problem& problem, std::string_view constraint,
+                  std::size_t most_points = kUsualFrontierPoints, const Budget& budget = {},
+                  const Control& control = {}, const SolveLeads& leads = {});
 
 }  // namespace unichain

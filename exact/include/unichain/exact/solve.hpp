@@ -31,6 +31,18 @@ enum class SolveMethod {
   linear_program,
 };
 
+struct WeightedPolicy {
+  double probability = 0;
+  DeterministicPolicy choices;
+};
+
+/// The mixtures that a search has found: with the largest least margin, and with the largest
+/// reward.
+struct SolveLeads {
+  std::vector<WeightedPolicy> safest;
+  std::vector<WeightedPolicy> best;
+};
+
 struct SolveOptions {
   SolveMethod method = SolveMethod::automatic;
   Budget budget;
@@ -42,11 +54,8 @@ struct SolveOptions {
   bool keeps_witness = false;
   /// Divides no margin by its own size, so that the Slater margin is in the user's units.
   bool keeps_units = false;
-};
-
-struct WeightedPolicy {
-  double probability = 0;
-  DeterministicPolicy choices;
+  /// Of a problem with the same states and actions. They change only the time that it takes.
+  SolveLeads leads = {};
 };
 
 /// Whether a stationary policy reaches the optimum from the start.
@@ -104,6 +113,8 @@ struct Solution {
   std::optional<NearOptimum> near_optimum;
   /// When it was asked for.
   std::optional<ExactSolution> exact;
+  /// For the solve of a problem like this one.
+  SolveLeads leads;
   /// It has several recurrent classes with different ratios. The answer is then the ratio of the
   /// expected averages, which no one run need reach.
   bool ratio_is_ambiguous = false;

@@ -50,6 +50,7 @@ class OutputError : public std::runtime_error {
 class Cancelled : public std::runtime_error {
  public:
   Cancelled() : std::runtime_error("interrupted") {}
+  explicit Cancelled(const std::string& so_far) : std::runtime_error("interrupted; " + so_far) {}
 };
 
 }  // namespace unichain

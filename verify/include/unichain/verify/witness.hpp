@@ -23,8 +23,10 @@ template <class V>
 struct Potential {
   std::vector<V> gain;
   std::vector<V> bias;
-  /// If it is not empty, h is the bias plus this, which gives it twice the digits of a double.
-  std::vector<V> correction = {};
+  /// Where these are not empty, g and h are the two above plus these, which gives them twice the
+  /// digits of a double.
+  std::vector<V> gain_correction = {};
+  std::vector<V> bias_correction = {};
 };
 
 /// A bound on what any policy earns of: an aim + Σ multiplier × margin.
