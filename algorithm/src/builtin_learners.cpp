@@ -41,7 +41,7 @@ void mark_idle_without_constraints(const Space& space,
 
 Registry<LearnerType> model_free_learners() {
   Registry<LearnerType> registry("learner");
-  registry.add(with_revision("0.3.0", pdnac_bi_entry()));
+  registry.add(with_revision("by-class", pdnac_bi_entry()));
   registry.add(with_revision("first-episode", pdnac_warm_entry()));
   registry.add(with_revision("safe", pdnac_entry()));
   registry.add(with_revision("safe", for_reward_alone(nac_b_entry())));

@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "builtin_learners.hpp"
+#include "unichain/support/text.hpp"
 
 namespace unichain {
 namespace {
@@ -25,6 +26,9 @@ SettingSpec for_formulas(SettingSpec spec) {
 
 std::vector<SettingSpec> actor_critic_settings(const ActorCriticDefaults& defaults,
                                                SettingSpec batch, const std::string& epoch_length) {
+  SettingSpec bound = real_setting("theta_bound", "", kPositive, "",
+                                   "projects each parameter onto [-bound, bound]");
+  bound.bounds_theta = true;
   return {
       count_setting("inner_steps", "H", kAtLeastOne, defaults.inner_steps,
                     "updates of the critic, and then of the natural gradient, in an epoch"),
@@ -39,8 +43,7 @@ std::vector<SettingSpec> actor_critic_settings(const ActorCriticDefaults& defaul
                    "the natural gradient's step"),
       real_setting("c_gamma", "", kNonNegative, defaults.c_gamma,
                    "the step of eta, as a multiple of the critic's"),
-      real_setting("theta_bound", "", kPositive, "",
-                   "projects each parameter onto [-bound, bound]")};
+      bound};
 }
 
 ActorCriticSchedule nac_b_schedule(const Settings& settings, std::size_t /*constraints*/) {
@@ -84,16 +87,22 @@ ActorCriticSchedule pdnac_schedule(const Settings& settings, std::size_t constra
 }
 
 std::vector<SettingSpec> curvature_settings() {
-  return {constant_setting(ModelConstant::critic_curvature, "critic_curvature", "lambda",
-                           "that of Assumption 3, at the first policy"),
-          constant_setting(ModelConstant::fisher_bound, "fisher_bound", "mu",
-                           "that of Assumption 5, at the first policy")};
+  return {
+      constant_setting(ModelConstant::critic_curvature, "critic_curvature", "lambda",
+                       "that of Assumption 3, at the first policy or over the box of theta_bound"),
+      constant_setting(ModelConstant::fisher_bound, "fisher_bound", "mu",
+                       "that of Assumption 5, at the first policy or over the box of theta_bound")};
 }
 
-/// What Theorem 9 leaves inside its Θ(·), and the constant of the model that H needs.
+/// What Theorem 9 leaves inside its Θ(·), and the constants of the model that B and H need.
 std::vector<SettingSpec> theorem_settings() {
-  return {constant_setting(ModelConstant::target_time, "target_time", "C_tar",
-                           "that of eq. 6, at the first policy"),
+  SettingSpec hitting =
+      constant_setting(ModelConstant::hitting_time, "hitting_time", "C_hit",
+                       "that of eq. 5, at the first policy or over the box of theta_bound");
+  hitting.range = kNonNegative;
+  return {hitting,
+          constant_setting(ModelConstant::target_time, "target_time", "C_tar",
+                           "that of eq. 6, at the first policy or over the box of theta_bound"),
           real_setting("burn_in_constant", "", kNonNegative, "", "the factor of ln T in B"),
           real_setting("inner_constant", "", kPositive, "", "the factor of ln T, or ln²T, in H"),
           real_setting("primal_constant", "", kNonNegative, "", "the factor of 1/√T in alpha"),
@@ -101,7 +110,10 @@ std::vector<SettingSpec> theorem_settings() {
 }
 
 Assignments with_theorem_orders(Assignments defaults) {
+  // Section 3.2.2 needs B > 4 C_hit log T, and 6 ln T is more than 4 log₂ T. c_gamma is Lemma 17's.
   defaults.insert({{"t_max", "T"},
+                   {"burn_in_constant", "max(1,6*C_hit)"},
+                   {"c_gamma", "min(1,lambda)+sqrt(1/min(1,lambda)^2-1)"},
                    {"burn_in", "burn_in_constant*ln(T)"},
                    {"primal_step", "primal_constant/sqrt(T)"},
                    {"dual_step", "dual_constant/sqrt(T)"}});
@@ -109,16 +121,15 @@ Assignments with_theorem_orders(Assignments defaults) {
 }
 
 /// Theorems 8, 9 and 20. The inner steps do not fall with T, so H's constant alone keeps them
-/// small. The constants come from a search: see docs/results.md.
+/// small: its terms do so for η, for ζ and for ω, up to T = 1e30. See docs/forecast.md.
 Assignments paper_defaults() {
   return with_theorem_orders({{"inner_steps", "inner_constant*ln(T)"},
                               {"critic_step", "8*ln(T)/(lambda*H)"},
                               {"npg_step", "8*ln(T)/(mu*H)"},
-                              {"burn_in_constant", "2"},
-                              {"inner_constant", "160*max(max(1,C_tar/4)/lambda,1/mu)"},
-                              {"primal_constant", "1200"},
-                              {"dual_constant", "7200"},
-                              {"c_gamma", "0.16"}});
+
+                              {"inner_constant", "max(80/lambda^2,150*max(4,C_tar)/lambda,450/mu)"},
+                              {"primal_constant", "6000"},
+                              {"dual_constant", "12000"}});
 }
 
 /// Each inner loop still shrinks its first error by 1/T, with steps that fall as 1/ln T. Each MLMC
@@ -127,11 +138,29 @@ Assignments repaired_defaults() {
   return with_theorem_orders({{"inner_steps", "inner_constant*ln(T)^2"},
                               {"critic_step", "ln(T)/(lambda*H)"},
                               {"npg_step", "ln(T)/(mu*H)"},
-                              {"burn_in_constant", "2"},
+
                               {"inner_constant", "max(2/lambda,1/mu)*max(1,C_tar/2)"},
                               {"primal_constant", "1"},
-                              {"dual_constant", "1"},
-                              {"c_gamma", "1"}});
+                              {"dual_constant", "1"}});
+}
+
+/// For a table, on a model of S states. A critic with few states needs a smaller step, or its noise
+/// gives ω the wrong sign. With many, a large step of ω can throw a run into a corner for good.
+Assignments table_defaults() {
+  return {{"inner_steps", "2.7*ln(T)^2"},
+          {"critic_step", "min(0.33,min(2.6,0.4*S)/ln(T))"},
+          {"npg_step", "min(0.28,max(2.8,14/S)/ln(T))"},
+          {"c_gamma", "0.07"},
+          {"primal_step", "3/sqrt(K)"},
+          {"dual_step", "10/sqrt(K)"}};
+}
+
+Assignments log_linear_defaults() {
+  return {{"inner_steps", "1.6*ln(T)^2"},
+          {"critic_step", "min(0.45,4/ln(T))"},
+          {"npg_step", "min(0.35,5.6/ln(T))"},
+          {"c_gamma", "0.046"},
+          {"primal_step", "5/sqrt(K)"}};
 }
 
 /// Xu et al. take H of order t_mix², or T^ε without the mixing time, and their constants are 1.
@@ -145,11 +174,11 @@ Assignments xu_defaults() {
           {"dual_step", "1/sqrt(T)"}};
 }
 
-void add_schedule(const std::string& schedule, const Assignments& defaults,
-                  std::vector<SettingSpec>& specs) {
+void add_defaults(const std::string& chooser, const std::string& choice,
+                  const Assignments& defaults, std::vector<SettingSpec>& specs) {
   for (SettingSpec& spec : specs) {
     if (defaults.contains(spec.name))
-      spec.alternatives.push_back({"schedule", schedule, defaults.at(spec.name)});
+      spec.alternatives.push_back({chooser, choice, defaults.at(spec.name)});
   }
 }
 
@@ -157,6 +186,24 @@ void review_primal_dual(const Space& space, const Representation& /*representati
                         Settings& settings) {
   mark_idle_without_constraints(space, {"dual_step", "slater_margin"}, settings);
   if (settings.count("batch") > 0) settings.mark_idle({"t_max"}, "plain batches replace MLMC");
+}
+
+void review_pdnac_bi(const Space& space, const Representation& representation, Settings& settings) {
+  review_primal_dual(space, representation, settings);
+  std::vector<std::string> changed;
+  for (const auto& [name, formula] : paper_defaults()) {
+    // Theorem 9 leaves its constants free, but for those of B and c_gamma.
+    const bool is_free =
+        name == "inner_constant" || name == "primal_constant" || name == "dual_constant";
+    if (!is_free && settings.facts(name).formula != formula) changed.push_back(name);
+  }
+  if (settings.count("batch") > 0) changed.emplace_back("batch");
+  if (settings.text("schedule") == "tuned") {
+    settings.remark =
+        "This schedule is ours, and not Theorem 9's. For that one, set schedule=paper.";
+  } else if (!changed.empty()) {
+    settings.remark = "This schedule is not Theorem 9's: it has its own " + join(changed) + ".";
+  }
 }
 
 LearnerType actor_critic_type(ActorCriticSchedule (*schedule_of)(const Settings&, std::size_t),
@@ -199,10 +246,13 @@ LearnerEntry pdnac_bi_entry() {
   std::ranges::move(primal_dual_settings(tuned), std::back_inserter(specs));
   std::ranges::transform(curvature_settings(), std::back_inserter(specs), for_formulas);
   std::ranges::transform(theorem_settings(), std::back_inserter(specs), for_formulas);
-  add_schedule("paper", paper_defaults(), specs);
-  add_schedule("repaired", repaired_defaults(), specs);
+  add_defaults("schedule", "paper", paper_defaults(), specs);
+  add_defaults("schedule", "repaired", repaired_defaults(), specs);
+  for (const char* table : {"tabular", "reduced"})
+    add_defaults("policy", table, table_defaults(), specs);
+  add_defaults("policy", "log-linear", log_linear_defaults(), specs);
   return {"pdnac-bi", "Algorithm 1: primal-dual natural actor-critic with burn-in", specs,
-          actor_critic_type(pdnac_bi_schedule, review_primal_dual)};
+          actor_critic_type(pdnac_bi_schedule, review_pdnac_bi)};
 }
 
 LearnerEntry pdnac_entry() {
@@ -217,7 +267,7 @@ LearnerEntry pdnac_entry() {
   specs.insert(specs.begin(), text_setting("schedule", {"tuned", "paper"}, "tuned",
                                            "the defaults below: ours, or the steps of Xu et al."));
   std::ranges::transform(curvature_settings(), std::back_inserter(specs), for_formulas);
-  add_schedule("paper", xu_defaults(), specs);
+  add_defaults("schedule", "paper", xu_defaults(), specs);
   return {"pdnac", "after Xu et al. 2025: the same loops without burn-in", specs,
           actor_critic_type(pdnac_schedule, review_primal_dual)};
 }

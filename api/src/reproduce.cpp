@@ -10,6 +10,7 @@
 
 #include "documents.hpp"
 #include "sweep_texts.hpp"
+#include "unichain/api/tune.hpp"
 #include "unichain/engine/exhibit.hpp"
 #include "unichain/experiments/parallel.hpp"
 #include "unichain/experiments/summary.hpp"
@@ -20,21 +21,24 @@ namespace {
 std::vector<ForecastResult> forecast_schedules(const ReproduceRequest& request,
                                                const Registries& registries,
                                                const Control& control) {
-  const std::vector<std::string> schedules{"tuned", "paper", "repaired"};
   std::vector<ForecastResult> results;
-  results.reserve(schedules.size());
-  for (const std::string& schedule : schedules) {
-    results.push_back(
-        forecast({.model = {"interior"},
-                  .steps = {1e5, 1e6, 1e7, 1e8, 1e10, 1e12, 1e14, 1e16, 1e18, 1e22, 1e26, 1e30},
-                  .settings = {{"schedule", schedule}, {"policy", "reduced"}, {"theta_bound", "3"}},
-                  .seeds = 8,
-                  .threads = request.threads,
-                  .effort = 0.25},
-                 registries, {.on_progress = control.on_progress, .stop = control.stop}));
+  // These are the built-in models that meet the theorem's hypotheses.
+  for (const char* model : {"interior", "jackpot:constrained=1"}) {
+    std::vector<ForecastResult> own;
+    for (const char* schedule : {"paper", "repaired"}) {
+      own.push_back(forecast(
+          {.model = {model},
+           .steps = {1e6, 1e8, 1e10, 1e12, 1e14, 1e18, 1e22, 1e26, 1e30},
+           .settings = {{"schedule", schedule}, {"policy", "reduced"}, {"theta_bound", "3"}},
+           .threads = request.threads,
+           .effort = 0.25},
+          registries, {.on_progress = control.on_progress, .stop = control.stop}));
+    }
+    store_exhibit(request.out,
+                  forecast_exhibit("Forecast of Theorem 9 on " + own[0].label,
+                                   fmt::format("unichain reproduce # {}", model), own));
+    results.insert(results.end(), own.begin(), own.end());
   }
-  store_exhibit(request.out,
-                forecast_exhibit("Forecast of Theorem 9", "unichain reproduce", results));
   return results;
 }
 
@@ -55,25 +59,34 @@ ReproduceResult reproduce(const ReproduceRequest& request, const Registries& reg
   const auto add_failures = [&](const std::vector<std::string>& more) {
     result.failures.insert(result.failures.end(), more.begin(), more.end());
   };
-  const auto learn_and_draw = [&](const Sweep& grid, const std::filesystem::path& folder) {
-    SweepResult runs =
-        sweep({grid, {.folder = folder, .threads = request.threads}}, registries, control);
+  const auto draw = [&](const SweepResult& runs, const std::filesystem::path& folder) {
     add_failures(runs.failures());
     try {
       result.reports.push_back(plot({.folder = folder, .threads = request.threads}, control));
     } catch (const OutputError& error) {
       add_failures({error.what()});
     }
-    return runs;
   };
   result.checks = check({.model = request.model, .threads = request.threads, .out = request.out},
                         registries, control);
   add_failures(result.checks.failures);
   if (!request.model) result.forecasts = forecast_schedules(request, registries, control);
-  result.learning = learn_and_draw(main_job, request.out);
-  for (const auto& [name, text] : kFullSweeps) {
-    if (request.full) learn_and_draw(parse_sweep(text), request.out / name);
-  }
+  result.learning =
+      sweep({main_job, {.folder = request.out, .threads = request.threads}}, registries, control);
+  draw(result.learning, request.out);
+  if (!request.full) return result;
+  for (const auto& [name, text] : kFullSweeps)
+    draw(sweep({parse_sweep(text), {.folder = request.out / name, .threads = request.threads}},
+               registries, control),
+         request.out / name);
+  for (const auto& [name, text] : kTunedSweeps)
+    draw(tune({.sweep = parse_sweep(text),
+               .trials = 24,
+               .tuning_seeds = 3,
+               .threads = request.threads,
+               .out = request.out / name},
+              registries, control),
+         request.out / name);
   return result;
 }
 

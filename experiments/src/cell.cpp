@@ -68,26 +68,55 @@ double slater_margin_of(const Benchmark& benchmark) {
                                     : "none can be computed without the model"));
 }
 
-/// λ, μ or C_tar at the first policy. None where the model is unknown or does not give it.
-std::optional<double> at_first_policy(ModelConstant constant, const Environment& environment,
-                                      const Representation& representation) {
-  if (!environment.problem) return std::nullopt;
+/// None where the chain does not give it.
+std::optional<double> constant_at(ModelConstant constant, const Environment& environment,
+                                  const Representation& representation,
+                                  std::span<const double> theta) try {
   const StateTable& states = *environment.space.listed;
+  const PolicyTables tables = policy_tables(*representation.policy, theta, states);
+  const PolicyChain chain(*environment.problem.value().model, tables.policy);
+  if (chain.structure().classes.size() != 1) return std::nullopt;
+  if (constant == ModelConstant::hitting_time) return chain.c_hit();
+  if (constant == ModelConstant::target_time) return chain.c_tar();
+  // Where the matrix is 0, any value will do.
+  if (constant == ModelConstant::fisher_bound)
+    return fisher_eigenspaces(chain, tables.scores).smallest_positive().value_or(1);
+  const FeatureTable features = feature_table(*representation.critic, states);
+  return ExactCritic(chain, features).lambda().value_or(1);
+} catch (const NumericalError&) {
+  return std::nullopt;
+}
+
+/// The paper takes each constant's worst over Θ. This takes it over the first policy and, where Θ
+/// is a box, its corners: all of them for up to 6 parameters, and otherwise 64 at random.
+std::optional<double> worst_constant(ModelConstant constant, const Environment& environment,
+                                     const Representation& representation,
+                                     std::optional<double> theta_bound) {
+  constexpr std::size_t kMostBits = 6;
+  if (!environment.problem) return std::nullopt;
   Random random(0, Stream::initialisation);
-  const PolicyTables tables = policy_tables(
-      *representation.policy, representation.policy->initial_parameters(random), states);
-  try {
-    const PolicyChain chain(*environment.problem->model, tables.policy);
-    if (chain.structure().classes.size() != 1) return std::nullopt;
-    if (constant == ModelConstant::target_time) return chain.c_tar();
-    // Where the matrix is 0, any value will do.
-    if (constant == ModelConstant::fisher_bound)
-      return fisher_eigenspaces(chain, tables.scores).smallest_positive().value_or(1);
-    const FeatureTable features = feature_table(*representation.critic, states);
-    return ExactCritic(chain, features).lambda().value_or(1);
-  } catch (const NumericalError&) {
-    return std::nullopt;
+  std::vector<double> theta = representation.policy->initial_parameters(random);
+  std::optional<double> worst = constant_at(constant, environment, representation, theta);
+  const bool is_time =
+      constant == ModelConstant::hitting_time || constant == ModelConstant::target_time;
+  for (std::uint64_t corner = 0;
+       worst && theta_bound && corner >> std::min(theta.size(), kMostBits) == 0; ++corner) {
+    for (std::size_t i = 0; i < theta.size(); ++i)
+      theta[i] = ((theta.size() > kMostBits ? random.bits() : corner >> i) & 1) != 0
+                     ? *theta_bound
+                     : -*theta_bound;
+    const double value = constant_at(constant, environment, representation, theta).value_or(*worst);
+    worst = is_time ? std::max(*worst, value) : std::min(*worst, value);
   }
+  return worst;
+}
+
+std::optional<double> given_theta_bound(std::span<const SettingSpec> specs,
+                                        const Assignments& assignments,
+                                        const Variables& variables) {
+  const auto spec = std::ranges::find(specs, true, &SettingSpec::bounds_theta);
+  if (spec == specs.end() || !assignments.contains(spec->name)) return std::nullopt;
+  return evaluate_formula(assignments.at(spec->name), variables);
 }
 
 Representation representation_from(const Space& space, const Assignments& assignments,
@@ -143,13 +172,16 @@ Cell resolve_cell(std::shared_ptr<const Benchmark> benchmark, const LearnerEntry
   const auto constant_of = [&](ModelConstant constant) {
     if (constant == ModelConstant::slater_margin) return slater_margin_of(*cell.benchmark);
     const std::optional<double> value =
-        at_first_policy(constant, cell.benchmark->environment,
-                        representation_from(space, assignments, representations, variables));
+        worst_constant(constant, cell.benchmark->environment,
+                       representation_from(space, assignments, representations, variables),
+                       given_theta_bound(specs, assignments, variables));
     if (!value) {
       cell.warnings.push_back(std::ranges::find(specs, constant, &SettingSpec::stands_for)->name +
                               " cannot be computed here, so it is 1; give it with --set");
     }
-    return std::clamp(value.value_or(1), 1 / kLargestConstant, kLargestConstant);
+    return std::clamp(value.value_or(1),
+                      constant == ModelConstant::hitting_time ? 0 : 1 / kLargestConstant,
+                      kLargestConstant);
   };
   cell.settings = resolve_settings(learner.name, specs, assignments, variables, constant_of);
   naming_place(learner.name, [&] {

@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(a_setting_is_warned_of_just_when_it_changes_nothing) {
     expect_idle_just_when_inert(model, learners.at("pdnac-bi"), {{"batch", "2"}});
     expect_idle_just_when_inert(
         model, learners.at("pdnac-bi"),
-        {{"schedule", "repaired"}, {"t_max", "2"}, {"inner_constant", "2"}});
+        {{"schedule", "repaired"}, {"t_max", "2"}, {"inner_constant", "2"}, {"c_gamma", "1"}});
   }
 }
 

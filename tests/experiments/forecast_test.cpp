@@ -128,11 +128,12 @@ BOOST_AUTO_TEST_CASE(a_long_run_has_the_regret_of_the_exact_gradient_flow) {
   BOOST_CHECK_CLOSE(regret, integral * horizon.epoch_length * 1e10, 2);
 }
 
-BOOST_AUTO_TEST_CASE(the_repaired_schedule_has_a_peak_of_order_root_t) {
+BOOST_AUTO_TEST_CASE(the_repaired_schedule_has_a_smoothed_peak_of_order_root_t) {
   const auto peak = [](double steps) {
     return quick_forecast(make_model("interior"), steps, {{"schedule", "repaired"}})
         .sums.value()
-        .peak.value;
+        .smoothed_peak.value()
+        .value;
   };
   BOOST_CHECK_SMALL(std::log10(peak(1e22) / peak(1e16)) / 6 - 0.55, 0.05);
 }

@@ -36,6 +36,20 @@ BOOST_AUTO_TEST_CASE(the_inner_steps_are_those_of_the_theorems) {
   BOOST_TEST(repaired.real("t_max") == 1e6);
 }
 
+// Two transient states hold the chain for 2 steps each, so C_hit = 4. At θ = ±3 the rarer action
+// has the chance p = 1/(1 + e³), and μ = p(1 − p)/2.
+BOOST_AUTO_TEST_CASE(the_papers_conditions_hold_over_the_box) {
+  const Environment interior = environment_of(make_model("interior"));
+  const Settings first = settings_at_1e6(interior, {{"schedule", "paper"}, {"policy", "reduced"}});
+  BOOST_TEST(first.real("burn_in") > 4 * 4 * std::log2(1e6));
+  BOOST_CHECK_SMALL(first.real("c_gamma") - 0.25 - std::sqrt(15.0), 1e-9);
+  const Settings box = settings_at_1e6(
+      interior, {{"schedule", "paper"}, {"policy", "reduced"}, {"theta_bound", "3"}});
+  const double rare = 1 / (1 + std::exp(3));
+  BOOST_CHECK_SMALL(box.real("fisher_bound") - rare * (1 - rare) / 2, 1e-12);
+  BOOST_TEST(box.real("c_gamma") > first.real("c_gamma"));
+}
+
 BOOST_AUTO_TEST_CASE(the_constants_are_computed_only_for_a_formula_that_names_them) {
   const Environment interior = environment_of(make_model("interior"));
   BOOST_TEST(!settings_at_1e6(interior, {}).has("fisher_bound"));

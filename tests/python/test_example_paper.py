@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -6,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-PAPER = Path(__file__).resolve().parents[2] / "examples/paper"
+ROOT = Path(__file__).resolve().parents[2]
+PAPER = ROOT / "examples/paper"
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="it needs pdflatex")
@@ -19,3 +21,12 @@ def test_the_example_paper_takes_40_lines_and_compiles(tmp_path):
     for columns in ("onecolumn", "twocolumn"):
         log = (tmp_path / f"{columns}.log").read_text(errors="replace")
         assert "Overfull" not in log and "undefined" not in log
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="it needs pdflatex")
+def test_the_note_has_four_pages_at_most_and_the_certificates_that_it_names(tmp_path):
+    subprocess.run([ROOT / "scripts/note", tmp_path], check=True)
+    log = (tmp_path / "note.log").read_text(errors="replace")
+    assert "Overfull" not in log and re.search(r"\([1-4] pages", log.replace("\n", ""))
+    named = re.findall(r"\\texttt\{([\w-]+\.json)\}", (ROOT / "docs/note/note.tex").read_text())
+    assert sorted(named) == sorted(path.name for path in tmp_path.glob("*.json"))

@@ -93,6 +93,18 @@ std::vector<Planted> planted_faults() {
        {},
        {},
        with_edit("paper-actor", "omega - advantage)", "omega - advantage / 10)")},
+      {"eq-53", both, "iid", kTenth},
+      {"eq-147", repaired, "iid", kTenth},
+      {"eq-142",
+       repaired,
+       "iid",
+       {},
+       {},
+       with_edit("paper-critic-loop", "critic(xi_star + e[k])", "critic(2 * xi_star + e[k])")},
+      {"eq-142", printed, "iid-tabular", faster_in("T"), {{"t_max", "1024"}}},
+      {"projection", printed, "constant-bandit", {" / T"}},
+      {"projection", repaired, "reward-bandit", {" / T"}},
+      {"burn-in", repaired, "heads-2", {" + 1"}},
       {"eq-119", both, "iid-blind", kTenth},
       {"eq-160", both, "heads-2", kTenth, {{"burn_in", "12"}}},
       {"inner-steps", printed, "bandit", {" / sqrt(T)", "least_stable_H"}},
@@ -152,6 +164,8 @@ BOOST_AUTO_TEST_CASE(no_check_that_can_hold_lacks_a_fault) {
     // Assumption 5.
     if (check.name == "theorem-9" || check.name == "assumption-5") continue;
     for (const Form form : forms_of(check.value)) {
+      // As printed, these hold on no model.
+      if (form == Form::printed && (check.name == "eq-147" || check.name == "burn-in")) continue;
       const bool has_fault = std::ranges::any_of(faults, [&](const Planted& one) {
         return one.id == check.name && std::ranges::count(one.forms, form) > 0;
       });

@@ -28,11 +28,22 @@ BOOST_AUTO_TEST_CASE(the_repair_holds_with_its_schedule_and_not_with_short_batch
   BOOST_TEST(repair_on_jackpot({{"t_max", "4"}}) == "refuted");
 }
 
+BOOST_AUTO_TEST_CASE(the_printed_rate_needs_mlmc_on_jackpot) {
+  const auto verdict = [](const Assignments& settings) {
+    return to_string(main_theorem(Form::printed, "jackpot:constrained=1", settings).verdict);
+  };
+  BOOST_TEST(verdict({}) == "holds");
+  BOOST_TEST(verdict({{"t_max", "1"}}) == "refuted");
+}
+
 // With inner steps that do not fall, short batches get the sign of ω wrong for good.
-BOOST_AUTO_TEST_CASE(linear_regret_is_refuted_by_the_peak_itself) {
-  const Finding finding = main_theorem(
-      Form::repaired, "jackpot:constrained=1",
-      {{"schedule", "tuned"}, {"batch", "1"}, {"critic_step", "0.12"}, {"npg_step", "0.1"}});
+BOOST_AUTO_TEST_CASE(linear_regret_is_refuted_by_the_forecast_itself) {
+  const Finding finding = main_theorem(Form::repaired, "jackpot:constrained=1",
+                                       {{"schedule", "tuned"},
+                                        {"batch", "1"},
+                                        {"critic_step", "0.12"},
+                                        {"npg_step", "0.1"},
+                                        {"c_gamma", "0.175"}});
   BOOST_TEST(to_string(finding.verdict) == "refuted");
   BOOST_CHECK_SMALL(finding.rate.value() - 1, 0.01);
 }
@@ -55,7 +66,7 @@ BOOST_AUTO_TEST_CASE(the_exact_iteration_catches_a_constant_too_small_by_ten) {
 BOOST_AUTO_TEST_CASE(what_cannot_be_told_is_neither_held_nor_refuted) {
   BOOST_TEST(repair_on_jackpot({{"horizon", "1e9"}}) == "inconclusive");
   BOOST_TEST(repair_on_jackpot({{"theta_bound", "0.1"}}) == "inconclusive");
-  const Finding printed = main_theorem(Form::printed, "interior", {});
+  const Finding printed = main_theorem(Form::printed, "interior", {{"inner_constant", "3500"}});
   BOOST_TEST(to_string(printed.verdict) == "inconclusive");
   expect_contains(printed.note, {"unstable"});
 }

@@ -38,6 +38,9 @@ BOOST_AUTO_TEST_SUITE(verdicts)
 BOOST_AUTO_TEST_CASE(the_small_counterexamples_have_their_closed_forms) {
   // Over θ ± 0.05, with two rows that move: C ≤ 6 e^0.2 and G1 ≤ 1/2 + 0.05/4.
   expect_refuted("lemma-25", "heads-2", 10, (1 + 12 * std::exp(0.2)) * 0.5125);
+  // Each of 32 terms is 1/2, and C_tar is 1/2.
+  expect_refuted("eq-53", "cycle", 16, 0.5);
+  expect_refuted("eq-147", "iid", 32 * (10 + 0x1p-10), 16);
   expect_refuted("lemma-14", "line-3", 4, 3.5);
   expect_refuted("lemma-13", "cycle", 0.75, 0.5);
   expect_refuted("lemma-23", "skewed-bandit", 1.5, 1);

@@ -54,8 +54,10 @@ class CheckRun {
     if (request.model) cases_ = {open_case(*request.model)};
     if (selected_.empty() && claims_.empty()) select_by_default();
     if (request.prove && claims_.empty()) throw InputError("--prove needs a --claim");
-    if (request.certificate && claims_.size() != 1)
-      throw InputError("--certificate needs exactly one --claim");
+    if (request.certificate && claims_.size() != 1 &&
+        !(claims_.empty() && request.only.size() == 1 && !request.search))
+      throw InputError("--certificate needs exactly one --claim, or one --only without --search");
+    options_.gives_certificate = request.certificate.has_value();
     if (request.coq && claims_.size() != 1) throw InputError("--coq needs exactly one --claim");
     if (!request.model && !request.search && !selected_.empty()) cases_ = builtin_suite();
     for (SuiteCase& one : cases_) apply_request(one.instance);
@@ -222,6 +224,9 @@ class CheckRun {
 
   /// A file that cannot be made leaves the verdict standing.
   void write_evidence() try {
+    for (const Finding& finding : result_.checks) {
+      if (certificate_.empty()) certificate_ = finding.certificate;
+    }
     if (certificate_.empty()) {
       result_.failures.emplace_back(
           "no certificate was written, since the checker has neither a counterexample nor a proof");

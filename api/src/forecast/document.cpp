@@ -17,13 +17,15 @@ std::string schedule_name(const ForecastResult& result) {
 
 Chart forecast_chart(std::span<const ForecastResult> results, const std::string& quantity,
                      const std::function<Forecasted(const ForecastSums&)>& pick) {
-  Chart chart{fmt::format("forecast {} {}", quantity, results[0].label),
-              "Forecast on " + results[0].label,
-              "Lines are forecasts from the exact moments of an epoch, with their stated error. "
-              "Points are means of real runs, with 95% intervals. An interval is cut at a tenth of "
-              "its value. A line ends where an inner loop turns unstable.",
-              {"horizon T", true},
-              {quantity + " / T", true}};
+  Chart chart{
+      fmt::format("forecast {} {}", quantity.substr(0, quantity.find(' ')), results[0].label),
+      "Forecast on " + results[0].label,
+      "Lines are forecasts from the exact moments of an epoch, with their stated error. "
+      "Points are means of real runs, with 95% intervals. An interval is cut at a tenth of "
+      "its value. A line ends where an inner loop turns unstable, and a value that its error could "
+      "hide is left out.",
+      {"horizon T", true},
+      {quantity + " / T", true}};
   for (const ForecastResult& result : results) {
     Chart::Series curve{schedule_name(result)};
     Chart::Series runs{curve.label, Chart::Mark::points, {}, ", runs"};
@@ -32,10 +34,11 @@ Chart forecast_chart(std::span<const ForecastResult> results, const std::string&
       const auto add = [&](const std::optional<ForecastSums>& sums, Chart::Series& series) {
         if (!sums) return;
         const auto [value, error] = pick(*sums);
+        if (value <= error) return;
         series.points.push_back({steps, value / steps, std::max(value - error, value / 10) / steps,
                                  (value + error) / steps});
       };
-      add(result.horizons[i].sums, curve);
+      if (result.horizons[i].unstable_loop.empty()) add(result.horizons[i].sums, curve);
       add(result.runs[i], runs);
     }
     if (curve.points.size() == 1) curve.mark = Chart::Mark::line_and_points;
@@ -73,31 +76,46 @@ void add_root_guide(Chart& chart) {
       {"1/√T", Chart::Mark::guide, {{first, end * std::sqrt(lowest.x / first)}, {lowest.x, end}}});
 }
 
-/// The slope of ln peak against ln T since the horizon before.
-std::optional<double> peak_exponent(const ForecastResult& result, std::size_t index) {
+Forecasted peak_of(const ForecastSums& sums) { return sums.peak; }
+Forecasted smoothed_peak_of(const ForecastSums& sums) {
+  return sums.smoothed_peak.value_or(Forecasted());
+}
+
+/// The slope of ln value against ln T since the horizon before. There is none where an error is
+/// over half of its value, or could move the slope by more than a quarter.
+std::optional<double> exponent_at(const ForecastResult& result, std::size_t index,
+                                  Forecasted (*pick)(const ForecastSums&)) {
   if (index == 0) return std::nullopt;
   const HorizonForecast& before = result.horizons[index - 1];
   const HorizonForecast& after = result.horizons[index];
   if (!before.sums || !after.sums) return std::nullopt;
-  return log_log_slope(std::vector{before.steps, after.steps},
-                       std::vector{before.sums->peak.value, after.sums->peak.value});
+  const Forecasted from = pick(*before.sums);
+  const Forecasted to = pick(*after.sums);
+  if (!(2 * from.error < from.value && 2 * to.error < to.value) ||
+      from.error / from.value + to.error / to.value > std::log(after.steps / before.steps) / 4)
+    return std::nullopt;
+  return log_log_slope(std::vector{before.steps, after.steps}, std::vector{from.value, to.value});
 }
 
-/// The peak's exponent at the longest horizon that has one; empty when none has.
+/// From the longest two horizons that are stable and give an exponent; empty when there are none.
 std::string forecast_finding(std::span<const ForecastResult> results) {
   std::vector<std::string> parts;
   for (const ForecastResult& result : results) {
-    for (std::size_t i = result.horizons.size(); i-- > 0;) {
-      const std::optional<double> exponent = peak_exponent(result, i);
-      if (!exponent) continue;
-      parts.push_back(fmt::format("{:.2f} at T = {:g} with {}", *exponent, result.horizons[i].steps,
+    const std::vector<HorizonForecast>& horizons = result.horizons;
+    for (std::size_t i = horizons.size(); i-- > 1;) {
+      const std::optional<double> exponent = exponent_at(result, i, smoothed_peak_of);
+      if (!exponent || !horizons[i].unstable_loop.empty() || !horizons[i - 1].unstable_loop.empty())
+        continue;
+      parts.push_back(fmt::format("T^{:.2f} up to T = {:g} with {}", *exponent, horizons[i].steps,
                                   schedule_name(result)));
       break;
     }
   }
-  return parts.empty() ? ""
-                       : fmt::format("On {}, the forecast peak's last exponent is {}.",
-                                     results[0].label, join(parts));
+  return parts.empty()
+             ? ""
+             : fmt::format(
+                   "On {}, the forecast bound on the expected regret and violation grows as {}.",
+                   results[0].label, join(parts));
 }
 
 /// Programs get the sums, and readers get them per step. `error` is the regret's.
@@ -118,46 +136,57 @@ Record sum_fields(const std::optional<ForecastSums>& known, double steps) {
       {"regret", sums.regret.value},
       {"violation", violations},
       {"peak", sums.peak.value},
+      {"smoothed_peak", sums.smoothed_peak ? sums.smoothed_peak->value : Datum()},
       {"deviation", sums.deviation},
       {"error", sums.regret.error},
       {"errors",
-       Record{{"regret", sums.regret.error}, {"violation", errors}, {"peak", sums.peak.error}}},
+       Record{{"regret", sums.regret.error},
+              {"violation", errors},
+              {"peak", sums.peak.error},
+              {"smoothed_peak", sums.smoothed_peak ? sums.smoothed_peak->error : Datum()}}},
       shown("regret/T", per_step(sums.regret)),
       shown("violation/T", violations_per_step),
       shown("peak/T", per_step(sums.peak)),
-      shown("deviation/T", fmt::format("{:.2g}", sums.deviation / steps))};
+      shown("smoothed peak/T", sums.smoothed_peak ? per_step(*sums.smoothed_peak) : Datum())};
   for (Field& field : fields) field.value = known ? field.value : Datum();
   return fields;
 }
 
 /// Readers get a horizon's real runs in a row of their own.
 DataTable forecast_table(const ForecastResult& result) {
-  DataTable table{
-      fmt::format("forecast {} {}", result.label, schedule_name(result)),
-      fmt::format("Forecast on {} with {}", result.label, schedule_name(result)),
-      "Expectations with their stated error; for runs, means with 95% intervals. The peak "
-      "is in scaled units, and its exponent is taken since the horizon before."};
+  DataTable table{fmt::format("forecast {} {}", result.label, schedule_name(result)),
+                  fmt::format("Forecast on {} with {}", result.label, schedule_name(result)),
+                  "Expectations with their stated error; for runs, means with 95% intervals. The "
+                  "peak is a run's largest scaled regret or violation. The smoothed peak counts "
+                  "each batch at its mean length, and bounds the expected sums. Exponents in T are "
+                  "those of the two peaks, since the horizon before."};
   for (std::size_t i = 0; i < result.horizons.size(); ++i) {
     const HorizonForecast& horizon = result.horizons[i];
     const Record steps{{"steps", horizon.steps}, shown("T", fmt::format("{:.6g}", horizon.steps))};
     const Record runs = sum_fields(result.runs[i], horizon.steps);
-    const std::optional<double> exponent = peak_exponent(result, i);
+    const std::optional<double> exponent = exponent_at(result, i, peak_of);
+    const std::optional<double> smoothed = exponent_at(result, i, smoothed_peak_of);
+    const auto text = [](const std::optional<double>& slope) {
+      return slope ? fmt::format("{:.2f}", *slope) : "-";
+    };
     const bool is_stable = horizon.unstable_loop.empty();
     std::vector<std::string> notes;
     if (!is_stable) notes.push_back("unstable " + horizon.unstable_loop);
     if (horizon.extrapolated) notes.emplace_back("extrapolated");
-    table.rows.push_back(steps + sum_fields(horizon.sums, horizon.steps) +
-                         Record{{"unstable", !is_stable},
-                                {"unstable_loop", is_stable ? Datum() : horizon.unstable_loop},
-                                {"extrapolated", horizon.extrapolated},
-                                {"exponent", exponent},
-                                {"epoch_length", horizon.epoch_length},
-                                {"settings", record_of(horizon.settings)},
-                                {"runs", result.runs[i] ? Datum(runs) : Datum()},
-                                shown("exponent", exponent ? fmt::format("{:.2f}", *exponent) : ""),
-                                shown("note", join(notes))});
+    table.rows.push_back(
+        steps + sum_fields(horizon.sums, horizon.steps) +
+        Record{{"unstable", !is_stable},
+               {"unstable_loop", is_stable ? Datum() : horizon.unstable_loop},
+               {"extrapolated", horizon.extrapolated},
+               {"exponent", exponent},
+               {"smoothed_exponent", smoothed},
+               {"epoch_length", horizon.epoch_length},
+               {"settings", record_of(horizon.settings)},
+               {"runs", result.runs[i] ? Datum(runs) : Datum()},
+               shown("exponents", i > 0 ? text(exponent) + ", " + text(smoothed) : ""),
+               shown("note", join(notes))});
     if (!result.runs[i]) continue;
-    table.rows.push_back(steps + runs + Record{shown("exponent", {}), shown("note", "real runs")});
+    table.rows.push_back(steps + runs + Record{shown("exponents", {}), shown("note", "real runs")});
     for (Field& field : table.rows.back()) field.key.clear();
   }
   return table;
@@ -169,8 +198,8 @@ Exhibit forecast_exhibit(const std::string& title, const std::string& command,
                          std::span<const ForecastResult> results) {
   Exhibit exhibit{.title = title,
                   .command = command,
-                  .charts = {forecast_chart(results, "Peak",
-                                            [](const ForecastSums& sums) { return sums.peak; }),
+                  .charts = {forecast_chart(results, "Peak", peak_of),
+                             forecast_chart(results, "Smoothed peak", smoothed_peak_of),
                              forecast_chart(results, "Excess", excess_of_sums)},
                   .finding = forecast_finding(results)};
   for (const ForecastResult& result : results) exhibit.tables.push_back(forecast_table(result));

@@ -197,18 +197,21 @@ Record document_of(const LearnResult& result) {
   };
   const std::optional<double>& optimum = cell.model.optimal_reward;
   const std::vector<std::string> advice = advice_on(cell);
-  Record document = Record{unnamed(reached_averages(cell)),
-                           named("model", cell.model.label),
-                           {"optimal_reward", optimum ? Amount{*optimum, 12} : Datum(), "optimum"},
-                           {"learner", cell.label},
-                           shown("learner", cell.learner),
-                           {"steps", cell.steps},
-                           {"objective", cell.model.signals.front().name},
-                           {"settings", setting_fields(cell), "Settings"},
-                           {"summary", cell.runs.empty() ? Datum() : summary_fields(cell)},
-                           {"advice", advice},
-                           {"runs", Datum::deferred(runs)}} +
-                    policy_names(cell.model) + common_fields(result.results);
+  Record document =
+      Record{unnamed(reached_averages(cell)),
+             named("model", cell.model.label),
+             {"optimal_reward", optimum ? Amount{*optimum, 12} : Datum(), "optimum"},
+             {"learner", cell.label},
+             shown("learner", cell.learner),
+             {"steps", cell.steps},
+             {"objective", cell.model.signals.front().name},
+             {"settings", setting_fields(cell), "Settings"},
+             {"summary", cell.runs.empty() ? Datum() : summary_fields(cell)},
+             {"advice", advice},
+             {"remark", cell.settings.remark.empty() ? Datum() : cell.settings.remark},
+             {"runs", Datum::deferred(runs)}} +
+      policy_names(cell.model) + common_fields(result.results);
+  document.push_back(unnamed(cell.settings.remark));
   for (const std::string& sentence : advice) document.push_back(unnamed(sentence));
   return document;
 }

@@ -94,7 +94,7 @@ inline constexpr std::size_t kFewestNodesOfPlateau = 8;
 inline constexpr std::array kPlateauShares{1e-12, 2e-12, 4e-12, 1e-11};
 inline constexpr int kMostMergers = 12;
 /// Values get a correction when their bonuses add up to more than this share of the answer.
-inline constexpr double kCorrectedShare = 3e-11;
+inline constexpr double kCorrectedShare = 2e-10;
 /// Its mixture may lose this share of the size, to have fewer randomisations.
 inline constexpr double kNarrowingLoss = 1e-12;
 /// With more needless randomisations than this, its laws are found by elimination if they can be.

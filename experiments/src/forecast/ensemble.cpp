@@ -138,7 +138,9 @@ Ensemble sample_ensemble(const PathProblem& problem, EpochTable& table, int coar
   const Paths paths = sample_paths(problem, table, coarseness, effort, control);
   Ensemble ensemble{.extrapolated = paths.speeds[0] < 1};
   std::vector<double> peaks(paths.all.size());
+  std::vector<double> smoothed_peaks = peaks;
   double unseen_peak = 0;
+  double unseen_fall = 0;
   for (std::size_t g = 0; g < table.moments().signal_count(); ++g) {
     const auto mean_of = [&](double PathSum::*field) {
       return Spread(paths.each([&](const Path& path, std::size_t) { return path.sums[g].*field; }))
@@ -156,18 +158,30 @@ Ensemble sample_ensemble(const PathProblem& problem, EpochTable& table, int coar
     ensemble.sums.push_back({fit.total.value, fit.total.error + unseen + lag});
     unseen_peak = std::max(unseen_peak, unseen + lag + (fit.steady > 0 ? fit.total.error : 0));
 
+    // A path's peak has only a share of the steady part, so a steady loss is added at its end.
     for (std::size_t i = 0; i < peaks.size(); ++i) {
-      const Path& path = paths.all[i];
-      const double reached = path.sums[g].peak * paths.speeds[i];
-      peaks[i] = std::max({peaks[i], reached, fit.steady > 0 ? fit.total.value : 0});
+      const PathSum& sum = paths.all[i].sums[g];
+      const bool loses = fit.steady > 0;
+      peaks[i] =
+          std::max({peaks[i], sum.peak, loses ? fit.total.value + sum.drawn - sum.counted : 0});
+      smoothed_peaks[i] = std::max(
+          {smoothed_peaks[i], sum.smoothed_peak * paths.speeds[i], loses ? fit.total.value : 0});
     }
+    unseen_fall = std::max(unseen_fall, std::min(std::abs(fit.steady), mean_of(&PathSum::peak)));
     if (g > 0) continue;
     ensemble.deviation = Spread(paths.each([&](const Path& path, std::size_t i) {
                            return fit.residuals[i] + path.sums[0].drawn - sums[i];
                          })).deviation;
   }
   ensemble.peak = Spread(peaks).forecasted();
-  ensemble.peak.error += unseen_peak;
+  ensemble.smoothed_peak = Spread(smoothed_peaks).forecasted();
+  ensemble.smoothed_peak.error += unseen_peak;
+  ensemble.peak.error += unseen_peak + unseen_fall / 2;
+  // A slowed cycle is less often at its top just when the batches' part is.
+  if (ensemble.extrapolated)
+    ensemble.peak.error += std::clamp(ensemble.peak.value - ensemble.smoothed_peak.value, 0.0,
+                                      ensemble.smoothed_peak.value) /
+                           2;
   return ensemble;
 }
 

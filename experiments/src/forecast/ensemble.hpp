@@ -12,6 +12,7 @@ struct Ensemble {
   /// The regret, and then each violation.
   std::vector<Forecasted> sums;
   Forecasted peak;
+  Forecasted smoothed_peak;
   double deviation = 0;
   bool extrapolated = false;
 };

@@ -1,6 +1,7 @@
 #include "unichain/experiments/forecast.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -43,12 +44,15 @@ ForecastSums forecast_sums(const Cell& cell, const Ensemble& fine, const Ensembl
   const double delay = std::min(
       horizon.steps, c_hit * std::min(1.0, c_hit / std::min(horizon.epoch_length, horizon.steps)));
   ForecastSums sums{.deviation = fine.deviation * std::abs(signals[0].map.scale),
-                    .peak = refined(fine.peak, coarse.peak)};
-  sums.peak.error += delay + std::max(std::ranges::max(start), -std::ranges::min(start));
+                    .peak = refined(fine.peak, coarse.peak),
+                    .smoothed_peak = refined(fine.smoothed_peak, coarse.smoothed_peak)};
+  const std::array peaks{&sums.peak, &sums.smoothed_peak.value()};
+  for (Forecasted* peak : peaks)
+    peak->error += delay + std::max(std::ranges::max(start), -std::ranges::min(start));
   for (std::size_t g = 0; g < signals.size(); ++g) {
     Forecasted sum = refined(fine.sums[g], coarse.sums[g]);
     sum.value -= start[g];
-    sums.peak.value = std::max(sums.peak.value, sum.value);
+    for (Forecasted* peak : peaks) peak->value = std::max(peak->value, sum.value);
     const double scale = std::abs(signals[g].map.scale);
     (g == 0 ? sums.regret : sums.violation.emplace_back()) = {sum.value * scale,
                                                               (sum.error + delay) * scale};

@@ -166,12 +166,16 @@ class PathSampler {
       const double variance = averages[signals_ + g] * steps;
       const double noise = std::sqrt(variance) * unit_noise(random_);
       PathSum& sum = path_.sums[g];
+      // Slowing stretches the cycle's part of the sum, and leaves the part of the batches' lengths.
+      const auto real_sum = [&] { return sum.drawn + sum.counted * (1 / options_.slowdown - 1); };
+      const double real_before = real_sum();
       const double before = sum.counted + noise_sums_[g];
       sum.counted += gap * counted;
       sum.drawn += gap * steps + noise;
       sum.lag += std::min(shift * averages[2 * signals_ + g], steps);
       noise_sums_[g] += noise;
-      raise_peak(sum, before, sum.counted + noise_sums_[g], variance);
+      raise_peak(sum.peak, real_before, real_sum(), variance);
+      raise_peak(sum.smoothed_peak, before, sum.counted + noise_sums_[g], variance);
     }
     const double share = path_.counted_steps / problem_.steps;
     const double part = counted / problem_.steps;
@@ -183,11 +187,11 @@ class PathSampler {
   }
 
   /// Draws the top of a Brownian bridge, where that could be the peak.
-  void raise_peak(PathSum& sum, double before, double after, double variance) {
-    if (std::max(before, after) + 3 * std::sqrt(variance) < sum.peak) return;
+  void raise_peak(double& peak, double before, double after, double variance) {
+    if (std::max(before, after) + 3 * std::sqrt(variance) < peak) return;
     const double reach =
         std::pow(after - before, 2) - 2 * variance * std::log(1 - random_.uniform());
-    sum.peak = std::max(sum.peak, (before + after + std::sqrt(reach)) / 2);
+    peak = std::max(peak, (before + after + std::sqrt(reach)) / 2);
   }
 
   void move(double epochs) {

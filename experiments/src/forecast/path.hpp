@@ -36,7 +36,9 @@ struct PathSum {
   double counted = 0;
   /// With the noise of the signal itself, and over the steps as drawn.
   double drawn = 0;
+  /// The largest sum so far in the real run, and the same over the counted steps of this path.
   double peak = 0;
+  double smoothed_peak = 0;
   /// A bound on what the chain's lag behind a moving policy adds.
   double lag = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "certificate.hpp"
 #include "judge/judge.hpp"
 
 namespace unichain {
@@ -64,7 +65,12 @@ void state_on(const StatedClaim& stated, const Subject& subject, const FixedNumb
     const Finding exact = judge_exactly(alone, at_case(instance, *worst), budget);
     stands = exact.exact;
     if (stands) {
-      claim.confirm(exact.shown);
+      claim.confirm(
+          exact.shown,
+          subject.options().gives_certificate
+              ? certificate_text({stated, refutation_of(program, worst->conclusion,
+                                                        at_case(instance, *worst), budget)})
+              : "");
     } else if (exact.verdict == Verdict::holds) {
       rounding = kLargestRounding;
     } else {

@@ -20,14 +20,18 @@ std::vector<Cause> causes_of(std::span<const Finding> findings) {
     if (std::ranges::find(cause->ids, finding.id) == cause->ids.end())
       cause->ids.push_back(finding.id);
   }
-  std::ranges::stable_sort(causes, {}, [](const Cause& cause) { return cause.flaw.kind; });
+  std::ranges::stable_sort(causes, {}, [](const Cause& cause) {
+    return std::pair(-cause.flaw.weight, cause.flaw.kind);
+  });
   return causes;
 }
 
 std::string causes_headline(std::span<const Cause> causes) {
-  constexpr std::array kOne{"of substance", "constant", "corner case", "omitted hypothesis",
+  constexpr std::array kOne{"of substance",  "gap in a proof", "omitted hypothesis",
+                            "needless step", "constant",       "corner case",
                             "typo"};
-  constexpr std::array kSeveral{"of substance", "constants", "corner cases", "omitted hypotheses",
+  constexpr std::array kSeveral{"of substance",   "gaps in proofs", "omitted hypotheses",
+                                "needless steps", "constants",      "corner cases",
                                 "typos"};
   std::map<std::size_t, std::size_t> counts;
   for (const Cause& cause : causes) ++counts[static_cast<std::size_t>(cause.flaw.kind)];

@@ -40,7 +40,7 @@ std::optional<DrawnAs> drawn_as(const Finding& finding) {
     return printed ? kPrinted : kRepaired;
   if (finding.verdict != Verdict::refuted) return std::nullopt;
   if (!printed) return kRepairRefuted;
-  return finding.flaw && finding.flaw->kind != Flaw::Kind::substance ? kSlip : kRefuted;
+  return finding.flaw && finding.flaw->kind > Flaw::Kind::proof ? kSlip : kRefuted;
 }
 
 /// Such as "theorem-7 (corner, typo)".

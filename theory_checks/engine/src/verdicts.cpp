@@ -192,7 +192,10 @@ class Judge {
     if (is_refuted && finding.form == Form::printed)
       finding.flaw = finding.decisive.value().flaw ? finding.decisive->flaw : claim.flaw_;
     finding.exact = is_refuted && claim.confirmed_;
-    if (finding.exact) finding.shown = claim.confirmed_.value();
+    if (finding.exact) {
+      finding.shown = claim.confirmed_.value();
+      finding.certificate = claim.certificate_;
+    }
   }
 };
 
@@ -268,7 +271,8 @@ std::string_view to_string(Verdict verdict) {
 }
 
 std::string_view to_string(Flaw::Kind kind) {
-  constexpr std::array kNames{"substance", "constant", "corner", "hypothesis", "typo"};
+  constexpr std::array kNames{"substance", "proof",  "hypothesis", "needless",
+                              "constant",  "corner", "typo"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 

@@ -152,7 +152,7 @@ std::vector<Stated> stated_checks() {
        "the size of the gradient of V",
        problem,
        {start},
-       Flaw{substance, "C in place of C^1.5"}},
+       Flaw{substance, "C in place of C^1.5", 5}},
       {"eq-16",
        "the sign of the multiplier in the Lagrangian's advantage",
        algorithm,
@@ -169,7 +169,30 @@ std::vector<Stated> stated_checks() {
        "inner loops of H = Θ(log T) updates suffice",
        algorithm,
        {},
-       Flaw{substance, "H needs a second logarithm"}}};
+       Flaw{substance, "H needs a second logarithm", 6}},
+      {"eq-53", "Lemma 2's proof: the distances from stationarity have a bounded sum", chain,
+       samples("N"), Flaw{proof, "Lemma 2's series diverges on a periodic chain", 7}},
+      {.id = "eq-142",
+       .help = "Theorem 9's proof: the error of eta in the dual step",
+       .standing = algorithm,
+       .settings = critic,
+       .flaw = Flaw{proof, "the dual step takes the error of η for its bias", 4},
+       .fails_at_zero_c = true},
+      {"eq-147",
+       "Theorem 9's proof: an epoch has H steps",
+       chain,
+       {t_max},
+       Flaw{proof, "an epoch is longer than H, and random", 2}},
+      {"projection",
+       "Assumption 5 holds along a run, with no projection of θ",
+       algorithm,
+       {},
+       Flaw{hypothesis, "θ must be kept in a bounded Θ", 3}},
+      {"burn-in",
+       "the transient states vary with θ, so every epoch needs a burn-in",
+       problem,
+       {},
+       Flaw{needless, "only the first burn-in does anything", 1}}};
 }
 
 FixedNumbers with_settings(FixedNumbers numbers, const Stated& entry, const StatedClaim& stated,
@@ -274,9 +297,9 @@ Registry<Check> paper_checks(const SharedTexts& texts) {
          one.restated_as, one.is_quoted ? "Ganesh and Aggarwal" : ""}};
     entries.push_back(one.standing == Assumes::nothing ? entry : under(one.standing, entry));
   }
-  std::ranges::sort(entries, {}, [](const CheckEntry& entry) {
-    if (entry.name == "inner-steps") return std::pair(3, std::uint64_t{0});
+  std::ranges::stable_sort(entries, {}, [](const CheckEntry& entry) {
     const std::vector<std::string> parts = split(entry.name, '-');
+    if (!parse_count(parts.back())) return std::pair(3, std::uint64_t{0});
     const int group = parts[0] == "assumption" ? 0 : parts[0] == "eq" ? 2 : 1;
     return std::pair(group, parse_count(parts[1]).value_or(0));
   });

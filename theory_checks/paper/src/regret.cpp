@@ -121,7 +121,8 @@ bool compare_bias(const Subject& x, Claim& claim, const HorizonForecast& horizon
   return is_resolved;
 }
 
-/// The peak bounds both the regret and the violation, and does not cancel as their sums may.
+/// The left side is the larger of the expected regret and violation. It follows the phase of the
+/// primal-dual cycle, and where that hides its order, the smoothed peak may still bound it.
 void compare_forecasts(Form form, const Subject& x, Claim& claim) {
   const Settings& settings = claim.settings();
   const bool printed = form == Form::printed;
@@ -133,6 +134,7 @@ void compare_forecasts(Form form, const Subject& x, Claim& claim) {
   const Assignments assignments = learner_assignments(form, settings);
   const ForecastOptions options{.budget = {.operations = 10 * x.options().budget.operations},
                                 .effort = settings.real("seeds") / 64};
+  std::vector<Comparison> sides;
   std::vector<Comparison> peaks;
   bool hides_bias = false;
   for (const double fifteenths :
@@ -150,24 +152,34 @@ void compare_forecasts(Form form, const Subject& x, Claim& claim) {
     }
     const double bound = t * floor + factor * std::sqrt(t);
     if (bound > 0 && !has_had_time(horizon)) continue;
-    peaks.push_back({.lhs = horizon.sums->peak.value,
+    const Forecasted left = std::ranges::max(horizon.sums->regret, horizon.sums->violation.at(0),
+                                             {}, &Forecasted::value);
+    sides.push_back({.lhs = left.value,
                      .rhs = bound,
-                     .error = horizon.sums->peak.error,
+                     .error = left.error,
                      .where = "the forecast with schedule=" + assignments.at("schedule"),
                      .kind = Comparison::Kind::order,
                      .sampled = true,
-                     .family = "peak of regret and violation",
+                     .family = "expected regret or violation",
                      .parameter = "T",
                      .at = t,
                      .hides_logarithms = true});
-    claim.compare(peaks.back());
-    if (bound == 0) break;
+    if (bound == 0 && left.value > left.error) break;
+    if (bound == 0) continue;
+    Comparison& peak = peaks.emplace_back(sides.back());
+    const Forecasted smoothed = horizon.sums->smoothed_peak.value_or(Forecasted());
+    peak.lhs = smoothed.value;
+    peak.error = smoothed.error;
+    peak.family = "bound on the expected regret and violation";
     if (!printed && !compare_bias(x, claim, horizon, bound)) hides_bias = true;
   }
   if (hides_bias) claim.note("rounding hides the bias of ω at some horizons");
-  if (peaks.empty()) claim.leave_open("no stable horizon is long enough to show a rate");
-  if (peaks.size() > 2 && growth_along(peaks).verdict == Verdict::holds)
-    claim.note("the forecast's own peak is of order √T here");
+  if (sides.empty()) claim.leave_open("no stable horizon is long enough to show a rate");
+  const bool is_bounded = peaks.size() > 2 && growth_along(peaks).verdict == Verdict::holds;
+  if (is_bounded) claim.note("the forecast's own regret and violation are of order √T here");
+  for (const Comparison& one :
+       is_bounded&& growth_along(sides).verdict == Verdict::inconclusive ? peaks : sides)
+    claim.compare(one);
   claim.note("θ is projected onto Θ, and the violation has Theorem 22's sign");
 }
 

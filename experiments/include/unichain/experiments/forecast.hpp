@@ -30,8 +30,11 @@ struct ForecastSums {
   std::vector<Forecasted> violation;
   /// The standard deviation of one run's regret.
   double deviation = 0;
-  /// In scaled units. Past 1,000 epochs it counts each MLMC batch at its expected length.
+  /// The largest regret or violation along a run, in scaled units.
   Forecasted peak;
+  /// The same with each MLMC batch counted at its expected length, past 1,000 epochs. It bounds the
+  /// expected sums. Real runs have none.
+  std::optional<Forecasted> smoothed_peak;
 };
 
 struct HorizonForecast {

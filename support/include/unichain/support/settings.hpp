@@ -30,8 +30,15 @@ inline constexpr Interval kNonNegative{.low = 0};
 inline constexpr Interval kAtLeastOne{.low = 1};
 inline constexpr Interval kProbability{.low = 0, .high = 1};
 
-/// δ, λ and μ of Assumptions 2, 3 and 5, and C_tar of eq. 6.
-enum class ModelConstant { none, slater_margin, critic_curvature, fisher_bound, target_time };
+/// δ, λ and μ of Assumptions 2, 3 and 5, and C_hit and C_tar of eq. 5 and 6.
+enum class ModelConstant {
+  none,
+  slater_margin,
+  critic_curvature,
+  fisher_bound,
+  hitting_time,
+  target_time
+};
 
 /// The one declaration of a setting, which `--set`, `list`, sweep files and manifests all read.
 struct SettingSpec {
@@ -70,6 +77,8 @@ struct SettingSpec {
   bool only_in_formulas = false;
   /// False for one that only trades time for accuracy, which `tune` leaves alone.
   bool is_tuned = true;
+  /// It is the half-width of the box Θ, over which the constants of the model are taken.
+  bool bounds_theta = false;
 };
 
 /// Sets the fields that two spellings stand for: a name that ends in "_file", and "slater_margin".
@@ -129,6 +138,9 @@ class Settings {
   void set_facts(std::string_view name, Facts facts);
   /// Notes that these have no effect. A setting keeps the first reason that it is given.
   void mark_idle(std::initializer_list<std::string_view> names, std::string_view reason);
+
+  /// What a user should know of these settings as a whole. Stored results do not keep it.
+  std::string remark;
 
  private:
   const Value* find(std::string_view name) const;

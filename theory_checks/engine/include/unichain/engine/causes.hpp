@@ -14,7 +14,7 @@ struct Cause {
   std::vector<std::string> ids;
 };
 
-/// In the order of Flaw::Kind.
+/// From the heaviest.
 std::vector<Cause> causes_of(std::span<const Finding> findings);
 
 /// Counts the causes by kind, in one sentence.

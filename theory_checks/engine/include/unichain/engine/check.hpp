@@ -26,12 +26,16 @@ struct Flaw {
   enum class Kind {
     /// A dependence or a rate is wrong.
     substance,
+    /// The statement is true, and its printed proof fails.
+    proof,
+    /// The statement omits a condition that its uses impose.
+    hypothesis,
+    /// A part of the algorithm guards against what the assumptions rule out.
+    needless,
     /// Only a numerical factor is wrong.
     constant,
     /// It fails only in a degenerate case.
     corner,
-    /// The statement omits a condition that its uses impose.
-    hypothesis,
     /// The right form stands elsewhere in the paper.
     typo,
   };
@@ -39,6 +43,8 @@ struct Flaw {
   Kind kind = Kind::substance;
   /// In a few words. Refutations with the same cause are one finding.
   std::string cause;
+  /// Findings are listed from the heaviest, by what they change for a reader, and then by kind.
+  int weight = 0;
 
   bool operator==(const Flaw&) const = default;
 };
@@ -120,7 +126,10 @@ class Claim {
   /// What a refutation of the printed form amounts to on this instance.
   void blame(Flaw flaw) { flaw_ = std::move(flaw); }
   /// The checker of claims has confirmed a case that is refuted, with these values.
-  void confirm(std::vector<ShownValue> shown) { confirmed_ = std::move(shown); }
+  void confirm(std::vector<ShownValue> shown, std::string certificate = {}) {
+    confirmed_ = std::move(shown);
+    certificate_ = std::move(certificate);
+  }
   /// The half-width of the box Θ about θ over which to bound the constants. It is 0 until
   /// Check::standing sets it.
   double theta_radius() const { return theta_radius_; }
@@ -137,6 +146,7 @@ class Claim {
   std::optional<Flaw> flaw_;
   double theta_radius_ = 0;
   std::optional<std::vector<ShownValue>> confirmed_;
+  std::string certificate_;
 };
 
 using CheckFunction = std::function<void(const Subject&, Claim&)>;
@@ -271,6 +281,8 @@ struct Finding {
   std::optional<bool> has_kernel = {};
   /// Of a refutation by sampling: a bound on the chance that it is wrong.
   std::optional<double> error_chance = {};
+  /// Of a check that is refuted exactly, when it was asked for.
+  std::string certificate = {};
 };
 
 /// Whether a is the worse case of the two.

@@ -18,6 +18,8 @@ struct CheckOptions {
   Precision precision = Precision::standard;
   /// Whether a check may run the learner.
   bool may_sample = true;
+  /// Whether a confirmed refutation keeps the text of its certificate.
+  bool gives_certificate = false;
   std::stop_token stop;
 };
 
