@@ -92,7 +92,8 @@ install_build_packages() {
 install_test_packages() {
   install_build_packages glpk-utils: libboost-test-dev: libbenchmark-dev:benchmark \
     pybind11-dev:pybind11 python3-dev: python3-numpy:numpy python3-scipy:scipy \
-    python3-pytest:pytest python3-pandas:pandas python3-numba:numba texlive-latex-recommended: coq: :gymnasium=1
+    python3-pytest:pytest python3-pandas:pandas python3-numba:numba texlive-latex-recommended: \
+    poppler-utils:poppler coq: :gymnasium=1
   # shellcheck disable=SC2034  # for the scripts that source this one
   everything=(-DUNICHAIN_{WERROR,BUILD_TESTS,BUILD_BENCHMARKS,BUILD_PYTHON}"=ON"
     "-DPython_EXECUTABLE=$python")

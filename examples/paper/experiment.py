@@ -30,6 +30,7 @@ uc.tune({"models": ["ring", "queue", {"model": lake, "label": "lake"}],
          "learners": [{"name": lagrangian_q, "label": "Ours"}, "pdnac-bi", "triple-qa", "pdpg"],
          "steps": [1e3, 1e4, 1e5], "seeds": 16}, trials=32, out="results")
 panels = [{"show": "scaled_excess", "model": name} for name in ("ring", "queue", "lake")]
-uc.plot("results", figure={
-    "width": "neurips", "figures": [{"name": "main", "panels": [panels]}],
-    "tables": [{"name": "final", "show": ["scaled_excess", "failed_share"]}]})
+for venue in ("neurips", "aaai"):
+    uc.plot("results", figure={
+        "width": venue, "figures": [{"name": f"main-{venue}", "panels": [panels]}],
+        "tables": [{"name": f"final-{venue}", "show": ["scaled_excess", "failed_share"]}]})

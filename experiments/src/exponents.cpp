@@ -9,7 +9,8 @@
 namespace unichain {
 namespace {
 
-Sampled fitted_exponent(const CellGroup& horizons, std::string_view key, double one_step, std::size_t constraint = 0) {
+Sampled fitted_exponent(const CellGroup& horizons, std::string_view key, double one_step,
+                        std::size_t constraint = 0) {
   std::vector<double> steps;
   std::vector<Sampled> figures;
   for (const CellResults* cell : horizons) {
@@ -37,28 +38,43 @@ bool is_optimal_throughout(const CellGroup& horizons) {
   });
 }
 
+bool is_noise_free(const CellGroup& horizons) {
+  return holds_in_every_run(horizons,
+                            [](const RunResult& run) { return run.pseudo_regret.has_value(); });
+}
+
 }  // namespace
 
-Sampled exponent_of(const CellGroup& horizons) {
-  return is_optimal_throughout(horizons) ? Sampled() : fitted_exponent(horizons, "scaled_excess", 1);
+const ExponentMeasure* find_exponent(std::string_view key) {
+  const auto* const found = std::ranges::find(kExponentMeasures, key, &ExponentMeasure::key);
+  return found == kExponentMeasures.end() ? nullptr : found;
+}
+
+Sampled exponent_of(const CellGroup& horizons, std::string_view key, std::size_t constraint) {
+  const ModelRecord& model = horizons.front()->model;
+  const std::size_t signal = key == "violation_exponent" ? constraint + 1 : 0;
+  if (!model.optimal_reward || signal >= model.signals.size()) return {};
+  if (key == "exponent" || key == "peak_exponent")
+    return is_optimal_throughout(horizons)
+               ? Sampled()
+               : fitted_exponent(horizons, key == "exponent" ? "scaled_excess" : "peak", 1);
+  const std::string sum = signal == 0 ? "regret" : "violation";
+  return is_noise_free(horizons)
+             ? fitted_exponent(horizons, "pseudo_" + sum, 0, constraint)
+             : fitted_exponent(horizons, sum, std::abs(model.signals[signal].map.scale),
+                               constraint);
 }
 
 Exponents exponents_of(const CellGroup& horizons) {
-  const ModelRecord& model = horizons.front()->model;
-  Exponents exponents{.excess = estimate_if_any(exponent_of(horizons))};
-  exponents.violation.resize(model.signals.size() - 1);
-  if (!model.optimal_reward) return exponents;
-  exponents.noise_free = holds_in_every_run(
-      horizons, [](const RunResult& run) { return run.pseudo_regret.has_value(); });
-  const auto one_step = [&](std::size_t g) { return exponents.noise_free ? 0 : std::abs(model.signals[g].map.scale); };
- exponents.regret =
-      estimate_if_any(fitted_exponent(horizons, exponents.noise_free ? "pseudo_regret" : "regret", one_step(0)));
-  for (std::size_t k = 0; k < exponents.violation.size(); ++k) {
-    exponents.violation[k] = estimate_if_any(
-        fitted_exponent(horizons, exponents.noise_free ? "pseudo_violation" : "violation", one_step(k + 1), k));
-  }
-  if (!is_optimal_throughout(horizons))
-    exponents.peak = estimate_if_any(fitted_exponent(horizons, "peak", 1));
+  const auto named = [&](std::string_view key, std::size_t k = 0) {
+    return estimate_if_any(exponent_of(horizons, key, k));
+  };
+  Exponents exponents{.excess = named("exponent"),
+                      .regret = named("regret_exponent"),
+                      .peak = named("peak_exponent"),
+                      .noise_free = is_noise_free(horizons)};
+  for (std::size_t k = 0; k + 1 < horizons.front()->model.signals.size(); ++k)
+    exponents.violation.push_back(named("violation_exponent", k));
   return exponents;
 }
 

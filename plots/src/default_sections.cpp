@@ -45,7 +45,11 @@ void add_curves(Section& section, const CellGroup& cells) {
                make_panel({.show = show, .selection = {.constraint = std::move(constraint)}},
                           {.cells = cells}));
   };
-  add(model.optimal_reward ? "regret" : "reward", std::nullopt);
+  const std::string gain = model.optimal_reward ? "regret" : "reward";
+  add(gain, std::nullopt);
+  if (cells.front()->runs.size() > 1)
+    add_single(section, "seeds " + model.label,
+               make_panel({.show = gain, .shows_seeds = true}, {.cells = cells}));
   for (std::size_t g = 1; g < model.signals.size(); ++g) {
     add("violation", model.signals[g].name);
     add("multiplier", model.signals[g].name);
@@ -60,10 +64,10 @@ void add_growth(Section& section, std::span<const CellGroup> learners) {
     cells.insert(cells.end(), horizons.begin(), horizons.end());
   for (const std::string show : {"scaled_excess", "excess", "peak"}) {
     add_single(section, show + " " + cells.front()->model.label,
-               make_panel({.show = show, .guides = {{.slope = 0.5, .label = typeset("√T")}}},
-                          {.cells = cells}),
-               show != "excess");
+               make_panel({.show = show}, {.cells = cells}), show != "excess");
   }
+  add_single(section, "exponent " + cells.front()->model.label,
+             make_panel({.show = "exponent"}, {.cells = cells}));
 }
 
 PaperTable settings_table(const CellGroup& cells) {
@@ -113,17 +117,13 @@ std::vector<Named> ranked_learners(const CellGroup& cells) {
   return names;
 }
 
-/// Regret over violation, with a column for each model.
-Figure overview(std::span<const CellGroup> models, std::span<const Named> learners) {
-  Figure figure{.name = "overview",
-                .rows = {{}, {}},
-                .caption =
-                    "Regret, or reward where there is no model, and below it the violation: means "
-                    "over seeds, with 95% bands. Where one learner would flatten the rest, the "
-                    "axis is logarithmic on both sides of zero.",
-                .width = models.size() == 1   ? 3.3
-                         : models.size() == 2 ? 5.5
-                                              : 6.75};
+/// A row for each thing to `show`, and a column for each model. It has no rows if none has a
+/// series.
+Figure across_models(Figure figure, const std::vector<std::string>& show,
+                     std::span<const CellGroup> models, std::span<const Named> learners) {
+  figure.rows.resize(show.size());
+  figure.venue.width = models.size() == 1 ? 3.3 : models.size() == 2 ? 5.5 : 6.75;
+  figure.is_leading = true;
   for (const CellGroup& model : models) {
     Selection selection;
     for (const Named& learner : learners) {
@@ -131,17 +131,38 @@ Figure overview(std::span<const CellGroup> models, std::span<const Named> learne
         selection.learners.push_back(learner);
     }
     selection.learners.resize(std::min(selection.learners.size(), kMostLearnersInOverview));
-    const std::string gain = model.front()->model.optimal_reward ? "regret" : "reward";
-    figure.rows[0].push_back(make_panel({.show = gain, .selection = selection}, {.cells = model}));
-    figure.rows[1].push_back(
-        make_panel({.show = "violation", .selection = selection}, {.cells = model}));
+    for (std::size_t row = 0; row < show.size(); ++row) {
+      const bool lacks_regret = show[row] == "regret" && !model.front()->model.optimal_reward;
+      figure.rows[row].push_back(make_panel(
+          {.show = lacks_regret ? "reward" : show[row], .selection = selection}, {.cells = model}));
+    }
   }
-  if (std::ranges::all_of(figure.rows[1], [](const Panel& panel) { return panel.series.empty(); }))
-    figure.rows.pop_back();
+  std::erase_if(figure.rows, [](const std::vector<Panel>& row) {
+    return std::ranges::all_of(row, [](const Panel& panel) { return panel.series.empty(); });
+  });
   if (learners.size() > kMostLearnersInOverview)
     figure.caption = figure.caption +
                      fmt::format(" Only the best {} learners are drawn.", kMostLearnersInOverview);
   return figure;
+}
+
+void add_overviews(Section& section, std::span<const CellGroup> models,
+                   std::span<const Named> learners) {
+  const bool has_horizons = std::ranges::any_of(
+      models, [](const CellGroup& model) { return group_by_learner(model).size() < model.size(); });
+  if (has_horizons)
+    section.figures.push_back(across_models(
+        {.name = "growth",
+         .caption = typeset(
+             "Scaled excess against the length T of a run, on log-log axes, with 95% intervals. A "
+             "slope of 1/2 is √T, and a slope of 1 is no learning. A mean of 0 has no point.")},
+        {"scaled_excess"}, models, learners));
+  section.figures.push_back(across_models(
+      {.name = "overview",
+       .caption = "Along the longest runs: regret, or reward where there is no model, and below it "
+                  "any violation. These are means over seeds, with 95% bands."},
+      {"regret", "violation"}, models, learners));
+  std::erase_if(section.figures, [](const Figure& figure) { return figure.rows.empty(); });
 }
 
 void add_constants(Section& section, const CellGroup& cells) {
@@ -183,15 +204,16 @@ std::vector<PaperTable> summaries(const CellGroup& cells) {
 }
 
 Section learning_section(const CellGroup& cells) {
-  Section section{.title = "Learning", .tables = summaries(cells)};
+  Section section{.title = "Learning", .tables = summaries(cells), .findings = findings_of(cells)};
   for (const CellResults* cell : cells) add_once(section.commands, cell->command);
   const std::vector<CellGroup> models = group_by_model(cells);
   const std::vector<Named> learners = ranked_learners(cells);
   const std::size_t figures = (models.size() + kMostModelsInOverview - 1) / kMostModelsInOverview;
   for (std::size_t i = 0; i < figures; ++i) {
     const std::size_t first = i * models.size() / figures;
-    section.figures.push_back(overview(
-        std::span(models).subspan(first, (i + 1) * models.size() / figures - first), learners));
+    add_overviews(section,
+                  std::span(models).subspan(first, (i + 1) * models.size() / figures - first),
+                  learners);
   }
   add_constants(section, cells);
   if (std::ranges::any_of(
@@ -206,24 +228,57 @@ Section learning_section(const CellGroup& cells) {
   return section;
 }
 
+/// The optimal policy, and beside it those of the best learners that left one.
+void add_learned_policies(Section& section, const StoredPolicy& optimum, const Stored& stored) {
+  constexpr std::size_t kMostPanels = 3;
+  CellGroup cells = stored.cells;
+  std::erase_if(cells, [&](const CellResults* cell) { return cell->model.label != optimum.model; });
+  Figure figure{
+      .name = "learned policy " + optimum.model, .rows = {{}}, .venue = {6.75}, .is_leading = true};
+  std::vector<Named> names = ranked_learners(cells);
+  names.insert(names.begin(), {optimum.name});
+  for (const Named& name : names) {
+    if (figure.rows[0].size() == kMostPanels) break;
+    try {
+      figure.caption =
+          figure.rows[0]
+              .emplace_back(make_panel({.show = "policy", .which = name.label}, stored))
+              .caption;
+    } catch (const InputError&) {
+      // A learner need not report a policy.
+    }
+  }
+  if (figure.rows[0].size() > 1) section.figures.push_back(std::move(figure));
+}
+
 Section exhibit_section(const Exhibit& exhibit, const Stored& stored) {
   Section section{exhibit.title, {exhibit.command}};
+  if (exhibit.is_about_bounds) section.question = Section::Question::bounds;
+  for (const std::string& line : split(exhibit.finding, '\n')) {
+    if (!line.empty()) section.findings.emplace_back(line);
+  }
   const Stored own{stored.folder, stored.cells, {&exhibit, 1}};
   for (const StoredPolicy& policy : exhibit.policies) {
     if (policy.is_corner || policy.states > kMostStatesDrawnUnasked || policy.states < 2) continue;
     Figure& figure = section.figures.emplace_back(
-        Figure{.name = "policy " + policy.model, .rows = {{}}, .width = 5.5});
+        Figure{.name = "policy " + policy.model, .rows = {{}}, .venue = {5.5}});
     for (const char* show : {"policy", "occupancy"}) {
       const Panel& panel = figure.rows[0].emplace_back(
           make_panel({.place = policy.file, .show = show, .which = policy.name}, own));
       figure.caption = figure.caption + panel.caption + " ";
     }
+    add_learned_policies(section, policy, own);
   }
-  for (const Chart& chart : exhibit.charts)
+  for (std::size_t i = 0; i < exhibit.charts.size(); ++i) {
+    const Chart& chart = exhibit.charts[i];
+    const std::size_t before = section.figures.size();
     add_single(section, chart.id,
                chart.id.starts_with("frontier ")
                    ? make_panel({.place = chart.id, .show = "frontier"}, own)
                    : chart_panel(chart));
+    if (i == exhibit.leading_chart && section.figures.size() > before)
+      section.figures.back().is_leading = true;
+  }
   for (const DataTable& table : exhibit.tables) section.tables.push_back(paper_table(table));
   return section;
 }

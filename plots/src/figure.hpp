@@ -6,16 +6,15 @@
 
 #include "text/label.hpp"
 #include "unichain/experiments/chart.hpp"
+#include "venue.hpp"
 
 namespace unichain {
 
 struct PanelAxis {
   enum class Scale {
     linear,
-    /// It turns linear around zero when a value is not positive.
+    /// It turns linear around zero when a value is not positive, and its label then says so.
     logarithmic,
-    /// Linear, unless one series would flatten the others.
-    automatic,
   };
 
   Label label;
@@ -26,8 +25,6 @@ struct PanelAxis {
   std::vector<std::string> categories;
   /// Its values count things, so it has no ticks between whole numbers.
   bool is_whole = false;
-  /// Follows the label on a signed logarithmic axis, where a straight line looks bent.
-  Label note_when_compressed;
 };
 
 struct Box {
@@ -44,11 +41,15 @@ struct Series {
   Label label;
   Chart::Mark mark = Chart::Mark::line;
   std::vector<Chart::Point> points;
-  /// Follows the label, unless the panels differ in it.
+  /// Follows the label.
   Label note;
+  /// On log-log axes. The legend lists it for each panel that has `has_slopes`.
+  std::optional<double> slope;
+  /// One of many of its name, such as a seed's curve.
+  bool is_thin = false;
   /// When given, these are filled, and the points are only for the CSV file.
   std::vector<Box> boxes;
-  /// On a map, the value at each point.
+  /// For the CSV file: a map's value at each point, or a run's seed.
   std::vector<double> values;
   /// In place of the palette's. Points are then small crosses.
   std::string colour;
@@ -60,8 +61,7 @@ struct Panel {
   PanelAxis y;
   std::vector<Series> series;
   Label caption;
-  /// Says what the legend's notes are.
-  Label legend_heading;
+  bool has_slopes = false;
 };
 
 struct Figure {
@@ -73,16 +73,17 @@ struct Figure {
   std::vector<std::vector<Panel>> rows;
   Label title;
   Label caption;
+  Venue venue;
   /// In inches.
-  double width = 3.3;
   std::optional<double> height;
-  double font_size = 8;
   Sharing sharing = Sharing::where_it_fits;
   bool has_legend = true;
   /// It is also drawn across two columns, as NAME-wide.
   bool has_wide_form = false;
   /// False when it shows nothing, or another figure shows it. Its files are still written.
   bool is_on_page = true;
+  /// It is on the first page too.
+  bool is_leading = false;
 };
 
 }  // namespace unichain

@@ -19,7 +19,7 @@ constexpr std::size_t kMostPanelsInLine = 12;
 
 /// The keys of a panel that its figure, or the whole file, may give for all their panels.
 const std::string kPanelKeys =
-    "show model learners steps constraint against per_step which coordinates x y guides";
+    "show model learners steps constraint against per_step which coordinates x y guides seeds";
 const std::string kFigureKeys =
     "name panels title caption width height font_size share legend " + kPanelKeys;
 
@@ -104,14 +104,15 @@ void read_panel_keys(const JsonNode& node, PanelRequest& panel) {
   if (const auto show = node.find("show")) panel.show = show->text();
   if (const auto against = node.find("against")) panel.against = against->text();
   if (const auto per_step = node.find("per_step")) panel.per_step = per_step->flag();
+  if (const auto seeds = node.find("seeds")) panel.shows_seeds = seeds->flag();
   if (const auto which = node.find("which")) panel.which = which->text();
   if (const auto coordinates = node.find("coordinates"))
     panel.coordinates = coordinates->counts(kMostItems);
   if (const auto x = node.find("x")) read_axis(*x, panel.x);
   if (const auto y = node.find("y")) read_axis(*y, panel.y);
   if (const auto guides = node.find("guides")) {
-    panel.guides.clear();
-    for (const JsonNode& guide : guides->items(kMostItems)) panel.guides.push_back(guide_of(guide));
+    std::vector<Guide>& asked = panel.guides.emplace();
+    for (const JsonNode& guide : guides->items(kMostItems)) asked.push_back(guide_of(guide));
   }
 }
 
@@ -125,13 +126,22 @@ PanelRequest panel_of(const JsonNode& node, PanelRequest panel) {
   return panel;
 }
 
-double width_of(const JsonNode& node) {
-  static const std::map<std::string, double> kVenues{
-      {"neurips", 5.5}, {"iclr", 5.5},           {"jmlr", 6},       {"tmlr", 6.5},
-      {"icml", 6.75},   {"icml-column", 3.25},   {"aistats", 6.75}, {"aistats-column", 3.25},
-      {"aaai", 7},      {"aaai-column", 3.3},    {"ieee", 7.16},    {"ieee-column", 3.5},
-      {"lncs", 4.8},    {"article", kTableWidth}};
-  return node.json.is_string() ? choice_of(node, kVenues) : node.real(1, 30);
+Venue venue_of(const JsonNode& node) {
+  static const std::map<std::string, Venue> kVenues{{"neurips", {5.5}},
+                                                    {"iclr", {5.5}},
+                                                    {"jmlr", {6}},
+                                                    {"tmlr", {6.5}},
+                                                    {"icml", {6.75}},
+                                                    {"icml-column", {3.25}},
+                                                    {"aistats", {6.75}},
+                                                    {"aistats-column", {3.25}},
+                                                    {"aaai", {7, 9, 9, true}},
+                                                    {"aaai-column", {3.3, 9, 9, true}},
+                                                    {"ieee", {7.16, 8, 8}},
+                                                    {"ieee-column", {3.5, 8, 8}},
+                                                    {"lncs", {4.8}},
+                                                    {"article", {kTableWidth}}};
+  return node.json.is_string() ? choice_of(node, kVenues) : Venue{node.real(1, 30)};
 }
 
 std::string file_name_of(const JsonNode& node) {
@@ -178,6 +188,12 @@ class FileReader {
     return node.find(key) ? node.find(key) : top_.find(key);
   }
 
+  void read_venue(const JsonNode& node, Venue& venue) const {
+    if (const auto width = inherited(node, "width")) venue = venue_of(*width);
+    if (const auto size = inherited(node, "font_size")) venue.font_size = size->real(4, 30);
+    venue.script_size = std::clamp(venue.script_size, 0.7 * venue.font_size, venue.font_size);
+  }
+
   static std::string unused_name(const JsonNode& node, std::set<std::string>& taken) {
     std::string name = file_name_of(node.at("name"));
     if (!taken.insert(lower_case(name)).second)
@@ -192,13 +208,12 @@ class FileReader {
                                                           {"x", Sharing::x},
                                                           {"y", Sharing::y},
                                                           {"both", Sharing::both}};
-    FigureRequest request{{.name = unused_name(node, figure_names_), .width = 5.5}};
+    FigureRequest request{{.name = unused_name(node, figure_names_), .venue = {5.5}}};
     Figure& frame = request.frame;
     if (const auto title = node.find("title")) frame.title = label_of(*title);
     if (const auto caption = node.find("caption")) frame.caption = label_of(*caption);
     if (const auto height = node.find("height")) frame.height = height->real(0.5, 30);
-    if (const auto width = inherited(node, "width")) frame.width = width_of(*width);
-    if (const auto size = inherited(node, "font_size")) frame.font_size = size->real(4, 30);
+    read_venue(node, frame.venue);
     if (const auto share = inherited(node, "share")) frame.sharing = choice_of(*share, kSharings);
     if (const auto legend = inherited(node, "legend")) frame.has_legend = legend->flag();
 
@@ -237,8 +252,7 @@ class FileReader {
     if (const auto bold = node.find("bold")) table.marks_best = bold->flag();
     if (const auto digits = node.find("digits"))
       table.digits = static_cast<int>(digits->real(1, 12));
-    if (const auto width = inherited(node, "width")) table.width = width_of(*width);
-    if (const auto size = inherited(node, "font_size")) table.font_size = size->real(4, 30);
+    read_venue(node, table.venue);
     return table;
   }
 

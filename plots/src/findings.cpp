@@ -78,10 +78,10 @@ Label standing_sentence(const Standing& standing, bool is_best_of_several) {
 
 }  // namespace
 
-std::vector<Label> findings_of(const Stored& stored) {
+std::vector<Label> findings_of(const CellGroup& cells) {
   std::vector<Label> sentences;
-  const std::vector<CellGroup> models = group_by_model(stored.cells);
-  std::vector<Standing> standings = standings_of(stored.cells);
+  const std::vector<CellGroup> models = group_by_model(cells);
+  std::vector<Standing> standings = standings_of(cells);
   if (models.size() > kMostModelsToldApart && !standings.empty()) {
     const std::uint64_t longest = standings.back().worst_cell->steps;
     std::erase_if(standings,
@@ -93,9 +93,7 @@ std::vector<Label> findings_of(const Stored& stored) {
          std::span(models).first(std::min(models.size(), kMostModelsToldApart)))
       sentences.push_back(model_sentence(model));
   }
-  for (const Exhibit& exhibit : stored.exhibits) {
-    if (!exhibit.finding.empty()) sentences.emplace_back(exhibit.finding);
-  }
+
   return sentences;
 }
 

@@ -104,10 +104,19 @@ PlotResult plot(const PlotRequest& request, const Control& control) {
                     error.what(), shell_word(folder.string())));
   }
   if (!house.undrawable.empty()) report.warnings.push_back(undrawable_warning(house.undrawable));
+  for (const Figure* figure : figures) {
+    if (figure->venue.forbids_identity_fonts &&
+        has_identity_font(folder / "figures" / (figure->name + ".pdf")))
+      report.warnings.push_back(
+          fmt::format("{0}.pdf needs an Identity-H font for one of its characters, which this "
+                      "venue forbids; use {0}-tex.tex",
+                      figure->name));
+  }
   for (const std::string& warning : files.warnings()) report.warnings.push_back(warning);
   for (const std::string& warning : report.warnings) control.warn(warning);
-  write_text_file(report.page,
-                  report_page(findings_of(chosen), sections, report.warnings, folder / "figures"),
+  write_text_file(folder / "details.html", details_page(sections, folder / "figures"),
+                  Durability::buffered);
+  write_text_file(report.page, first_page(sections, report.warnings, folder / "figures"),
                   Durability::buffered);
   return report;
 }

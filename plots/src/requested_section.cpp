@@ -18,7 +18,8 @@ Section section_of(const FigureText& file, const Stored& stored) {
     Section section;
     for (const FigureRequest& request : asked.figures) {
       const Figure& figure = section.figures.emplace_back(make_figure(request, stored));
-      naming_place(figure.name, [&] { return lay_out(figure, figure.width); });
+      section.figures.back().is_leading = true;
+      naming_place(figure.name, [&] { return lay_out(figure, figure.venue.width); });
     }
     for (const TableRequest& request : asked.tables)
       section.tables.push_back(make_table(request, stored.cells));
@@ -57,7 +58,7 @@ void add_unless_taken(std::vector<Item>& all, std::vector<Item> more, const std:
 
 Section requested_section(std::span<const FigureText> given, const Stored& stored, OwnFiles& files,
                           std::vector<std::string>& warnings) {
-  Section all{.title = "From figure files"};
+  Section all{.title = "From figure files", .question = Section::Question::figures};
   const auto add = [&](Section section, const std::filesystem::path& kept) {
     all.commands.push_back("unichain plot . --figure " + shell_word(kept.string()));
     add_unless_taken(all.figures, std::move(section.figures), kept.string(), warnings);

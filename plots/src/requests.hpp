@@ -61,7 +61,9 @@ struct PanelRequest {
   std::optional<Label> title;
   AxisRequest x;
   AxisRequest y;
-  std::vector<Guide> guides;
+  /// By default, a sum against T on log-log axes has the slopes 1/2 and 1.
+  std::optional<std::vector<Guide>> guides;
+  bool shows_seeds = false;
 };
 
 struct FigureRequest {
@@ -85,8 +87,7 @@ struct TableRequest {
   bool has_intervals = true;
   bool marks_best = true;
   int digits = 2;
-  double width = kTableWidth;
-  double font_size = 8;
+  Venue venue{kTableWidth};
 };
 
 struct FigureFile {

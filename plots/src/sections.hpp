@@ -12,15 +12,20 @@ namespace unichain {
 
 /// Part of the page. Its figures and tables are also files.
 struct Section {
+  /// Those of the first page, in order.
+  enum class Question { bounds, regret, figures };
+
   std::string title;
   std::vector<std::string> commands;
   std::vector<Figure> figures;
   std::vector<PaperTable> tables;
   /// On the page alone.
   std::optional<PaperTable> settings;
+  Question question = Question::regret;
+  std::vector<Label> findings;
 };
 
-/// The figures and tables that need no file. The first figure is the main one.
+/// The figures and tables that need no file.
 std::vector<Section> default_sections(const Stored& stored);
 
 struct FigureText {
@@ -34,12 +39,16 @@ struct FigureText {
 Section requested_section(std::span<const FigureText> given, const Stored& stored, OwnFiles& files,
                           std::vector<std::string>& warnings);
 
-/// What was found, in a few sentences.
-std::vector<Label> findings_of(const Stored& stored);
+/// What the runs show, in a few sentences.
+std::vector<Label> findings_of(const CellGroup& cells);
 
-/// One file, with the SVG figures of the folder inside it.
-std::string report_page(std::span<const Label> findings, std::span<const Section> sections,
-                        std::span<const std::string> warnings,
-                        const std::filesystem::path& figure_folder);
+// Each page is one file, with the SVG figures of the folder inside it.
+
+/// The findings and the leading figures, under the questions that they answer.
+std::string first_page(std::span<const Section> sections, std::span<const std::string> warnings,
+                       const std::filesystem::path& figure_folder);
+/// Every figure and table, as details.html.
+std::string details_page(std::span<const Section> sections,
+                         const std::filesystem::path& figure_folder);
 
 }  // namespace unichain

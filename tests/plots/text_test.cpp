@@ -67,24 +67,14 @@ BOOST_AUTO_TEST_CASE(an_axis_holds_every_value_and_its_ticks_lie_on_it) {
     for (std::uint64_t i = 0; i <= random.below(5); ++i) {
       values.centres.push_back(size * std::pow(10, 4 * random.normal()) *
                                (random.below(4) == 0 ? -1 : 1));
-      values.sizes.push_back(std::abs(values.centres.back()));
     }
-    const AxisLayout axis = lay_out_axis({.scale = static_cast<PanelAxis::Scale>(trial % 3)},
+    const AxisLayout axis = lay_out_axis({.scale = static_cast<PanelAxis::Scale>(trial % 2)},
                                          values, Direction::up, 12);
     for (const double value : values.centres) BOOST_TEST(std::abs(axis.share(value) - 0.5) < 0.5);
     BOOST_TEST(!axis.ticks.empty());
     for (const Tick& tick : axis.ticks)
       BOOST_TEST(std::abs(axis.share(tick.value) - 0.5) < 0.5 + 1e-6);
   }
-}
-
-BOOST_AUTO_TEST_CASE(one_large_series_does_not_flatten_the_rest) {
-  const PanelAxis axis{.scale = PanelAxis::Scale::automatic};
-  const AxisLayout spread =
-      lay_out_axis(axis, {{0, 100, 200, 1e5}, {}, {100, 200, 1e5}}, Direction::up, 12);
-  BOOST_TEST(spread.share(200) - spread.share(100) > 0.05);
-  BOOST_TEST((lay_out_axis(axis, {{0, 100, 500}, {}, {100, 500}}, Direction::up, 12).warp ==
-              AxisLayout::Warp::none));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -24,10 +24,24 @@ def pages_with(language):
         if any(block[0] == language for block in blocks(page))])
 
 
+def is_near(word, other):
+    if re.fullmatch(r"≈-?\d[-\d.e+]* -?\d[-\d.e+]*", f"{word} {other}"):
+        return abs(float(other) / float(word[1:]) - 1) <= 0.25
+    return word == other
+
+
+def is_printed_as(shown, printed):
+    """Three dots end a line early, and a word such as ≈0.04 may be off by a quarter."""
+    words, actual = shown.split(), printed.split()
+    if words[-1] == "...":
+        words, actual = words[:-1], actual[:len(words) - 1]
+    return len(words) == len(actual) and all(map(is_near, words, actual))
+
+
 def run_session(text):
     """Each line shown must be printed, in that order. A line of dots stands for any others.
 
-    A command must succeed, unless it ends in a comment such as `# status 1`.
+    A command must show something. It must succeed, unless it ends in a comment such as `# status 1`.
     """
     for entry in re.split(r"^\$ ", text, flags=re.M)[1:]:
         command, *shown = entry.splitlines()
@@ -36,9 +50,11 @@ def run_session(text):
             encoding="utf-8", env={**os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"})
         status = re.search(r"# status (\d+)$", command)
         assert done.returncode == (int(status[1]) if status else 0), f"{command}\n{done.stderr}"
-        printed = map(str.split, done.stdout.splitlines())
+        assert set(shown) - {"..."}, f"{command} shows no result"
+        printed = iter(done.stdout.splitlines())
         for line in shown:
-            assert line == "..." or line.split() in printed, f"{command}\n{line}\n{done.stdout}"
+            assert line == "..." or any(is_printed_as(line, one) for one in printed), \
+                f"{command}\n{line}\n{done.stdout}"
 
 
 @pages_with("console")
@@ -51,15 +67,24 @@ def test_the_commands_print_what_the_page_shows(page, tmp_path, monkeypatch):
             run_session(text)
 
 
+def as_shown(value, shown, about):
+    """For `print(x)  # 0.744`, x must round to that. For `# about 40`, it may be off by a quarter."""
+    if about:
+        assert value == pytest.approx(float(shown), rel=0.25)
+    else:
+        assert round(value, len(shown.partition(".")[2])) == float(shown)
+
+
 @pages_with("python")
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {}
+    names = {"as_shown": as_shown}
     for language, _, text in blocks(page):
         if language == "python":
             if "import gymnasium" in text:
                 pytest.importorskip("gymnasium", reason="the page's Gymnasium example needs it")
-            exec(text, names)
+            exec(re.sub(r"print\((.*)\) +# (about )?(-?[\d.]+).*", r"as_shown(\1, '\3', '\2')", text),
+                 names)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

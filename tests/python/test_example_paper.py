@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from pdf_measures import fonts_of, line_widths, text_sizes
+
 ROOT = Path(__file__).resolve().parents[2]
 PAPER = ROOT / "examples/paper"
 
@@ -21,6 +23,9 @@ def test_the_example_paper_takes_40_lines_and_compiles(tmp_path):
     for columns in ("onecolumn", "twocolumn"):
         log = (tmp_path / f"{columns}.log").read_text(errors="replace")
         assert "Overfull" not in log and "undefined" not in log
+    assert not re.search("Type 3|Identity-H", fonts_of(tmp_path / "twocolumn.pdf"))
+    assert min(text_sizes(tmp_path / "twocolumn.pdf")) >= 9
+    assert min(line_widths(tmp_path / "twocolumn.pdf")) >= 0.499
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="it needs pdflatex")

@@ -12,6 +12,7 @@ import pytest
 from scipy import stats
 
 import unichain as uc
+from pdf_measures import fonts_of, line_widths, text_sizes
 
 ROOT = pathlib.Path(__file__).parents[2]
 HOSTILE = ["budget $50", "plant #1", "a_b^{c}\\U+0041 @x & ~y", "`touch ran`\"'", "<script>%s 1e3",
@@ -46,6 +47,8 @@ def stored(tmp_path_factory):
         "policy": {"show": "policy"}, "occupancy": {"show": "occupancy"},
         "corner": {"show": "policy", "which": "corner 2"},
         "map": {"show": "occupancy", "model": "grid:size=3"},
+        "seeds": {"show": "regret", "seeds": True}, "exponent": {"show": "violation_exponent"},
+        "learned": {"show": "policy", "which": "uniform"},
         "check": {"show": "check", "which": "lemma-25"},
         "forecast": {"show": "forecast", "model": "jackpot"}}
     uc.plot(folder, learners="uniform", models="pump", figure={
@@ -170,11 +173,64 @@ def test_a_pdf_has_the_width_that_was_asked_for(stored):
     assert float(box[1]) == pytest.approx(3.33 * 72, abs=1e-6)
 
 
-def test_the_page_leads_with_the_answer(stored):
-    page = (stored[0] / "index.html").read_text("utf-8")
-    marks = ["uniform has a scaled excess", "is 0.4, with", "<figure", "Contents", "<table"]
+def test_the_first_page_answers_three_questions_and_its_links_lead_somewhere(stored):
+    page, details = ((stored[0] / name).read_text("utf-8")
+                     for name in ("index.html", "details.html"))
+    marks = ["Do the bounds hold?", "Satheesh and Aggarwal", "Lemma 25 needs", "true regret?",
+             "uniform has a scaled excess", "is 0.4, with", "Which figures go in the paper?"]
     assert [page.index(mark) for mark in marks] == sorted(page.index(mark) for mark in marks)
-    assert "<details open" not in page
+    assert page.count("<img") == 8 < details.count("<img")
+    for path, anchor in re.findall(r'href="([^"#]*)#?([^"]*)"', page + details):
+        assert (stored[0] / path).exists() and (not anchor or f'id="{anchor}"' in details)
+
+
+def test_growth_is_on_log_log_axes_and_a_signed_sum_is_not(stored):
+    uc.plot(stored[0], learners="uniform", figure={"name": "slopes", "panels": [
+        {"show": "scaled_excess", "model": model} for model in ("pump", "queue")]})
+    script = (stored[0] / "figures/slopes.gp").read_text("utf-8")
+    assert "logscale y" in script and re.search(r"uniform \(\$\S+\$?.*, .*\$\S+\)", script.replace(
+        "{", "").replace("}", ""))
+    with open(stored[0] / "figures/slopes.csv", encoding="utf-8") as file:
+        rows = list(csv.reader(file))
+    for name, slope in [("slope 1/2", 0.5), ("slope 1", 1)]:
+        first, last = [float(row[4]) for row in rows if row[1:3] == ["1", name]]
+        assert last / first == pytest.approx(4**slope)
+    for name in ("overview", "worst", "horizon"):
+        assert "asinh" not in (stored[0] / f"figures/{name}.gp").read_text("utf-8")
+
+
+def test_each_seed_a_learned_policy_and_an_exponent_can_be_drawn(stored):
+    folder, tables, _ = stored
+    seeds = drawn(folder, "seeds", "uniform")
+    np.testing.assert_allclose(seeds[:, 1], where(tables["curves"], "regret", model="pump",
+                                                  learner="uniform", steps=4000), atol=1e-9)
+    assert set(seeds[:, -1]) == {0, 1, 2, 3}
+    # The uniform policy fills half of the time that it can, and breaks the bound by 0.05 a step.
+    np.testing.assert_allclose(drawn(folder, "learned", "fill")[:, :2], [[0, 0.5]], atol=0.05)
+    with open(folder / "figures/exponent.csv", encoding="utf-8") as file:
+        slope, = [float(row[2]) for row in csv.reader(file) if row[0] == "uniform"]
+    assert slope == pytest.approx(1, abs=0.01)
+
+
+def test_a_deterministic_policy_of_three_coordinates_looks_deterministic(tmp_path):
+    result = uc.solve("network:capacity=3", out=tmp_path)
+    uc.plot(tmp_path, figure={"name": "main", "panels": {"show": "policy"}})
+    with open(tmp_path / "figures/main.csv", encoding="utf-8") as file:
+        mixed = {tuple(row[1:3]) for row in list(csv.reader(file))[1:] if row[5] not in ("1", "")}
+    assert len(mixed) <= len(result.randomised_states)
+
+
+@pytest.mark.parametrize("venue, least", [("aaai-column", 9), ("aaai", 9), ("icml-column", 7)])
+def test_a_pdf_meets_its_venues_rules(stored, venue, least):
+    uc.plot(stored[0], learners="uniform", models="pump", figure={
+        "name": "venue", "width": venue, "model": "queue",
+        "panels": [[{"show": "scaled_excess"}], [{"show": "multiplier", "constraint": "flow"}],
+                   [{"show": "violation", "constraint": "flow"}]]})
+    path = stored[0] / "figures/venue.pdf"
+    assert min(text_sizes(path)) >= least - 0.01
+    for drawing in (path, path.with_name("venue-tex.pdf")):
+        assert min(line_widths(drawing)) >= 0.499
+    assert not re.search("Type 3|Identity-H" if "aaai" in venue else "Type 3", fonts_of(path))
 
 
 def test_learners_are_ranked_by_scaled_excess(tmp_path):
@@ -258,7 +314,7 @@ def test_hostile_names_stay_text(hostile):
     folder, labels, result = hostile
     shown = "".join(xml.parse(folder / "figures/main.svg").getroot().itertext())
     assert all(label in shown for label in labels)
-    assert "<script" not in (folder / "index.html").read_text("utf-8")
+    assert not any("<script" in page.read_text("utf-8") for page in folder.glob("*.html"))
     assert not list(folder.rglob("ran"))
     assert any("no installed font" in warning for warning in result.warnings)
     assert list(uc.load(folder)["runs"]["learner"][::2]) == labels
@@ -278,7 +334,7 @@ def test_every_table_fits_a_page_and_the_papers_latex_sets_the_figures(stored, h
     for folder in (stored[0], hostile[0]):
         # The others are wider than the class article.
         typeset(folder, [path for path in folder.glob("*/*.tex")
-                         if not re.search("wide|main|policy-|overview", path.name)])
+                         if not re.search("wide|main|policy-|overview|growth|slopes|venue", path.name)])
 
 
 @needs_latex

@@ -85,7 +85,7 @@ def test_no_headline_rests_on_an_unstable_horizon(tmp_path):
                          settings={**PAPER, "inner_constant": 7000})
     assert result.horizons[-1].unstable and result.horizons[-1].peak
     uc.plot(tmp_path)
-    assert "up to T = 1e+16" not in (tmp_path / "index.html").read_text("utf-8")
+    assert "at T = 1e+16)" not in (tmp_path / "index.html").read_text("utf-8")
 
 
 def test_a_value_that_its_error_could_hide_has_no_exponent():

@@ -286,7 +286,21 @@ class CheckRun {
                     : request_.model  ? "Checks: " + cases_[0].instance.name
                                       : "Checks of the paper",
                     command(folder), stored_tables(result_), finding_charts(result_.checks)};
-    exhibit.finding = exhibit.title + ". " + verdicts_headline(result_.checks);
+    const bool shows_rate = std::ranges::any_of(result_.checks, [](const Finding& one) {
+      return one.id == "theorem-9" && one.form == Form::printed && one.verdict == Verdict::holds;
+    });
+    const bool is_of_paper = !selected_.empty() && !request_.search && !request_.model;
+    exhibit.finding =
+        (is_of_paper ? "Statements of Satheesh and Aggarwal's paper “Regret Analysis of Unichain "
+                       "Average Reward Constrained MDPs with General Parameterization” were "
+                       "checked on small models, as printed and as repaired"
+                     : exhibit.title) +
+        ". " +
+        (is_of_paper && shows_rate ? "Its main theorem, that regret and violation grow as √T, "
+                                     "holds on the model that meets its hypotheses. "
+                                   : "") +
+        verdicts_headline(result_.checks);
+    exhibit.is_about_bounds = true;
     if (!request_.search && request_.only.empty() && claims_.empty())
       add_extra_charts(exhibit.charts);
     for (SearchRecord& record : result_.searches) {

@@ -57,6 +57,27 @@ std::string case_text(const Finding& finding) {
   return join(remarks, "; ");
 }
 
+/// For readers: the two sides, with whatever keeps them from seeming to contradict the verdict.
+Record shown_sides(const Finding& finding) {
+  if (!finding.decisive) return {shown("lhs", {}), shown("rhs", {})};
+  const Comparison& c = *finding.decisive;
+  const std::string left = cell_text(c.lhs);
+  const std::string right = cell_text(c.rhs);
+  if (c.kind == Comparison::Kind::measurement) return {shown("lhs", left), shown("rhs", {})};
+  if (c.kind == Comparison::Kind::order)
+    return {shown("lhs", left), shown("rhs", "O(" + right + ")")};
+  if (finding.verdict == Verdict::refuted && left == right) {
+    return {
+        shown("lhs", fmt::format("{}", c.lhs)),
+        shown("rhs", fmt::format("{}{}", c.rhs, c.lhs == c.rhs ? ", which is not larger" : ""))};
+  }
+  const bool seems_larger = finding.verdict != Verdict::refuted && c.lhs > c.rhs && left != right;
+  return {
+      shown("lhs", seems_larger ? fmt::format("{} ± {:.2g}", left, std::max(c.error, c.lhs - c.rhs))
+                                : left),
+      shown("rhs", right)};
+}
+
 /// A terminal shows the flaw beside the verdict, and the source after the case.
 Record finding_row(const Finding& finding) {
   const std::optional<Comparison>& c = finding.decisive;
@@ -71,40 +92,44 @@ Record finding_row(const Finding& finding) {
   Datum::List families;
   for (const std::vector<Comparison>& family : finding.families)
     families.emplace_back(family_fields(family));
-  return {named("id", finding.id),
-          named("form", to_string(finding.form)),
-          named("model", finding.model),
-          {"statement", finding.statement.empty() ? Datum() : finding.statement},
-          {"verdict", to_string(finding.verdict)},
-          shown("verdict", verdict_text(finding)),
-          named("lhs", c ? c->lhs : Datum()),
-          named("rhs", bounded ? c->rhs : Datum()),
-          {"case", case_text(finding)},
-          shown("case", case_text(finding) +
-                            (finding.source.empty() ? "" : "; quoted from " + finding.source)),
-          {"kind", finding.flaw ? to_string(finding.flaw->kind) : Datum()},
-          {"cause", finding.flaw ? finding.flaw->cause : Datum()},
-          {"source", finding.source.empty() ? Datum() : finding.source},
-          {"is_assumption", finding.is_assumption},
-          {"error", c ? c->error : Datum()},
-          {"ratio", bounded && std::isfinite(c->ratio()) ? c->ratio() : Datum()},
-          {"sampled", c && c->sampled},
-          {"up_to_a_constant", c && c->kind == Comparison::Kind::order},
-          {"up_to_logarithms", c && c->hides_logarithms},
-          {"rate", finding.rate},
-          {"where", c ? c->where : Datum()},
-          {"at", c && !c->family.empty() ? Record{{c->parameter, c->at}} : Datum()},
-          {"note", finding.note},
-          {"exact", finding.exact},
-          {"error_chance", finding.error_chance},
-          {"searched", finding.searched ? searched_fields(*finding.searched) : Datum()},
-          {"proved_states", proved ? proved->states : Datum()},
-          {"proved_actions", !proved           ? Datum()
-                             : proved->actions ? Datum(*proved->actions)
-                                               : "any"},
-          {"settings", record_of(finding.settings)},
-          {"hypotheses", hypotheses},
-          {"families", families}};
+  return Record{named("id", finding.id),
+                {"form", to_string(finding.form)},
+                // A user's own claim has only one.
+                shown("form", finding.statement.empty() ? to_string(finding.form) : Datum()),
+                named("model", finding.model),
+                {"statement", finding.statement.empty() ? Datum() : finding.statement},
+                {"verdict", to_string(finding.verdict)},
+                shown("verdict", verdict_text(finding)),
+                {"lhs", c ? c->lhs : Datum()},
+                {"rhs", bounded ? c->rhs : Datum()}} +
+         shown_sides(finding) +
+         Record{
+             {"case", case_text(finding)},
+             shown("case", case_text(finding) +
+                               (finding.source.empty() ? "" : "; quoted from " + finding.source)),
+             {"kind", finding.flaw ? to_string(finding.flaw->kind) : Datum()},
+             {"cause", finding.flaw ? finding.flaw->cause : Datum()},
+             {"source", finding.source.empty() ? Datum() : finding.source},
+             {"is_assumption", finding.is_assumption},
+             {"error", c ? c->error : Datum()},
+             {"ratio", bounded && std::isfinite(c->ratio()) ? c->ratio() : Datum()},
+             {"sampled", c && c->sampled},
+             {"up_to_a_constant", c && c->kind == Comparison::Kind::order},
+             {"up_to_logarithms", c && c->hides_logarithms},
+             {"rate", finding.rate},
+             {"where", c ? c->where : Datum()},
+             {"at", c && !c->family.empty() ? Record{{c->parameter, c->at}} : Datum()},
+             {"note", finding.note},
+             {"exact", finding.exact},
+             {"error_chance", finding.error_chance},
+             {"searched", finding.searched ? searched_fields(*finding.searched) : Datum()},
+             {"proved_states", proved ? proved->states : Datum()},
+             {"proved_actions", !proved           ? Datum()
+                                : proved->actions ? Datum(*proved->actions)
+                                                  : "any"},
+             {"settings", record_of(finding.settings)},
+             {"hypotheses", hypotheses},
+             {"families", families}};
 }
 
 std::vector<Record> value_records(const std::vector<ShownValue>& values) {
@@ -183,7 +208,8 @@ Record search_section(const Finding& finding, const SearchRecord& record) {
 
 DataTable verdict_table(const CheckResult& result) {
   DataTable table{"checks", "Verdicts",
-                  "The sides are those of the deciding case, or else of the tightest."};
+                  "lhs is the side that should be the smaller, in the deciding case or else the "
+                  "tightest. For an equation it is the distance between the sides."};
   for (const Finding& finding : result.checks) table.rows.push_back(finding_row(finding));
   return table;
 }
@@ -219,7 +245,9 @@ Record document_of(const CheckResult& result) {
     const Finding& finding = result.checks[i];
     verdicts.rows[i] += search_fields(finding, result.searches[i]);
     const Record section = search_section(finding, result.searches[i]);
-    const std::string title = fmt::format("{}, {}", finding.id, to_string(finding.form));
+    const std::string title = finding.statement.empty()
+                                  ? fmt::format("{}, {}", finding.id, to_string(finding.form))
+                                  : finding.id;
     if (!section.empty())
       searches.push_back(shown(result.searches.size() > 1 ? title : "", section));
   }

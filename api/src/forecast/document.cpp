@@ -16,14 +16,14 @@ std::string schedule_name(const ForecastResult& result) {
 }
 
 Chart forecast_chart(std::span<const ForecastResult> results, const std::string& quantity,
+                     const std::string& meaning,
                      const std::function<Forecasted(const ForecastSums&)>& pick) {
   Chart chart{
       fmt::format("forecast {} {}", quantity.substr(0, quantity.find(' ')), results[0].label),
       "Forecast on " + results[0].label,
-      "Lines are forecasts from the exact moments of an epoch, with their stated error. "
-      "Points are means of real runs, with 95% intervals. An interval is cut at a tenth of "
-      "its value. A line ends where an inner loop turns unstable, and a value that its error could "
-      "hide is left out.",
+      meaning +
+          ", over T. Lines are forecasts, and any points are real runs. Unstable horizons are left "
+          "out, as are values that their error could hide.",
       {"horizon T", true},
       {quantity + " / T", true}};
   for (const ForecastResult& result : results) {
@@ -106,16 +106,16 @@ std::string forecast_finding(std::span<const ForecastResult> results) {
       const std::optional<double> exponent = exponent_at(result, i, smoothed_peak_of);
       if (!exponent || !horizons[i].unstable_loop.empty() || !horizons[i - 1].unstable_loop.empty())
         continue;
-      parts.push_back(fmt::format("T^{:.2f} up to T = {:g} with {}", *exponent, horizons[i].steps,
-                                  schedule_name(result)));
+      parts.push_back(fmt::format("{:.2f} under {} (at T = {:g})", *exponent, schedule_name(result),
+                                  horizons[i].steps));
       break;
     }
   }
-  return parts.empty()
-             ? ""
-             : fmt::format(
-                   "On {}, the forecast bound on the expected regret and violation grows as {}.",
-                   results[0].label, join(parts));
+  return parts.empty() ? ""
+                       : fmt::format(
+                             "On the model {}, a forecast bound on the expected regret and "
+                             "violation grows with an exponent in T of {}.",
+                             results[0].label, join(parts));
 }
 
 /// Programs get the sums, and readers get them per step. `error` is the regret's.
@@ -196,12 +196,18 @@ DataTable forecast_table(const ForecastResult& result) {
 
 Exhibit forecast_exhibit(const std::string& title, const std::string& command,
                          std::span<const ForecastResult> results) {
-  Exhibit exhibit{.title = title,
-                  .command = command,
-                  .charts = {forecast_chart(results, "Peak", peak_of),
-                             forecast_chart(results, "Smoothed peak", smoothed_peak_of),
-                             forecast_chart(results, "Excess", excess_of_sums)},
-                  .finding = forecast_finding(results)};
+  Exhibit exhibit{
+      .title = title,
+      .command = command,
+      .charts = {forecast_chart(results, "Peak", "The largest regret or violation along a run",
+                                peak_of),
+                 forecast_chart(results, "Smoothed peak",
+                                "A bound on the expected regret and violation", smoothed_peak_of),
+                 forecast_chart(results, "Excess", "The expected regret plus violation",
+                                excess_of_sums)},
+      .finding = forecast_finding(results),
+      .is_about_bounds = true,
+      .leading_chart = 1};
   for (const ForecastResult& result : results) exhibit.tables.push_back(forecast_table(result));
   for (Chart& chart : exhibit.charts) add_root_guide(chart);
   std::erase_if(exhibit.charts, [](const Chart& chart) { return chart.series.empty(); });

@@ -195,9 +195,11 @@ Record document_of(const SolveResult& result) {
                              cell_text(value) + ", multiplier " + cell_text(multiplier)));
   }
   const std::optional<NearOptimum>& near = solution.near_optimum;
-  document += Record{
-      {"constraints", constraints},
-      {"slater_margin", solution.slater_margin, solution.slater_margin ? "Slater margin" : ""}};
+  document += Record{{"constraints", constraints}, {"slater_margin", solution.slater_margin}};
+  if (solution.slater_margin)
+    document.push_back(shown(
+        "Slater margin", cell_text(solution.slater_margin) +
+                             ", the most scaled room that a policy can leave under every bound"));
   document += randomisation_fields(model, solution.policy);
   document += Record{
       {"optimum_interval", std::vector{low, high}},

@@ -190,6 +190,8 @@ void lay_down(Archive archive, Exhibit& exhibit) {
   archive.field("charts", exhibit.charts);
   archive.later_field("finding", exhibit.finding);
   archive.later_field("policies", exhibit.policies);
+  archive.later_field("about_bounds", exhibit.is_about_bounds);
+  archive.later_field("leading_chart", exhibit.leading_chart);
 }
 
 void lay_down(Archive archive, Manifest& manifest) {

@@ -75,6 +75,12 @@ void RunFiles::load_policies(RunResult& run) const {
   run.averaged_policy = load("averaged");
 }
 
+Table stored_averaged_policy(const std::filesystem::path& folder, const CellResults& cell) {
+  RunResult run;
+  RunFiles(folder, cell, cell.runs.at(0).seed).load_policies(run);
+  return run.averaged_policy.empty() ? run.last_policy : run.averaged_policy;
+}
+
 std::filesystem::path RunFiles::set_aside() const {
   std::filesystem::path aside = run_path().replace_extension(".damaged");
   // Another sweep on the same folder may have moved it already.

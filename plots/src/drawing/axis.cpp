@@ -10,8 +10,6 @@
 namespace unichain {
 namespace {
 
-/// A series flattens the others when it is this many times the size of a third of them.
-constexpr double kDominance = 10;
 constexpr int kMostTicks = 6;
 
 /// `largest` is the axis's largest magnitude, which picks one notation for all its labels.
@@ -73,22 +71,10 @@ std::vector<Tick> asinh_ticks(const AxisLayout& layout, int count) {
   return ticks;
 }
 
-std::optional<double> knee_for_dominated(std::vector<double> sizes) {
-  std::erase(sizes, 0);
-  if (sizes.size() < 2) return std::nullopt;
-  std::ranges::sort(sizes);
-  const double small = sizes[(sizes.size() - 1) / 3];
-  if (sizes.back() <= kDominance * small) return std::nullopt;
-  return std::max(sizes.front(), small / 10) / 2;
-}
-
 void choose_warp(const PanelAxis& axis, const AxisValues& values, AxisLayout& layout) {
   const auto [least, most] = std::ranges::minmax(values.centres);
   const double largest = std::max(-least, most);
-  if (axis.scale == PanelAxis::Scale::automatic && !(axis.low && axis.high)) {
-    if (const std::optional<double> knee = knee_for_dominated(values.sizes))
-      layout = {AxisLayout::Warp::asinh, *knee};
-  }
+
   if (axis.scale != PanelAxis::Scale::logarithmic || largest == 0) return;
   layout = {least > 0 ? AxisLayout::Warp::log : AxisLayout::Warp::asinh, largest};
   for (const double value : values.centres) {
@@ -137,7 +123,6 @@ bool ticks_collide(const AxisLayout& layout, Direction direction, double length)
 void AxisValues::add(const AxisValues& more) {
   centres.insert(centres.end(), more.centres.begin(), more.centres.end());
   ends.insert(ends.end(), more.ends.begin(), more.ends.end());
-  sizes.insert(sizes.end(), more.sizes.begin(), more.sizes.end());
 }
 
 double AxisLayout::share(double value) const {

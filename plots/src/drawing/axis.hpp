@@ -11,8 +11,6 @@ struct AxisValues {
   std::vector<double> centres;
   /// Of intervals. On a logarithmic axis, those that reach 0 are cut at its edge.
   std::vector<double> ends;
-  /// The largest magnitude in each series.
-  std::vector<double> sizes;
 
   void add(const AxisValues& more);
 };

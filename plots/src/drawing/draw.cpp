@@ -23,11 +23,15 @@ std::string axis_cell(const PanelAxis& axis, double value) {
   return named ? axis.categories[static_cast<std::size_t>(value)] : number_cell(value);
 }
 
+std::string bytes_of(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
 /// gnuplot cuts a page down to whole points. The entry keeps its length, since a PDF file's parts
 /// are found by their offsets.
 void set_page_width(const std::filesystem::path& path, double points) {
-  std::ifstream file(path, std::ios::binary);
-  std::string pdf(std::istreambuf_iterator<char>(file), {});
+  std::string pdf = bytes_of(path);
   constexpr std::string_view kEntry = "/MediaBox [ ";
   const std::size_t first = pdf.rfind(kEntry);
   if (first == std::string::npos) return;
@@ -40,6 +44,10 @@ void set_page_width(const std::filesystem::path& path, double points) {
 }
 
 }  // namespace
+
+bool has_identity_font(const std::filesystem::path& pdf) {
+  return bytes_of(pdf).find("/Identity-H") != std::string::npos;
+}
 
 std::string figure_csv(const Figure& figure) {
   std::vector<std::vector<std::string>> rows{
@@ -75,7 +83,7 @@ std::set<char32_t> undrawable_characters(std::span<const Figure* const> figures)
   std::set<char32_t> characters;
   for (const Figure* figure : figures) {
     const FigureLayout layout =
-        lay_out(*figure, figure->has_wide_form ? kTwoColumnInches : figure->width);
+        lay_out(*figure, figure->has_wide_form ? kTwoColumnInches : figure->venue.width);
     std::string text;
     for (const PlacedText& placed : layout.texts) text += placed.label.plain();
     for (const PlacedPanel& placed : layout.panels)
@@ -92,7 +100,7 @@ std::set<char32_t> undrawable_characters(std::span<const Figure* const> figures)
 }
 
 void draw_figure(const Figure& figure, const House& house, OwnFiles& files) {
-  std::vector<SizedFigure> forms{{figure.name, lay_out(figure, figure.width)}};
+  std::vector<SizedFigure> forms{{figure.name, lay_out(figure, figure.venue.width)}};
   if (figure.has_wide_form)
     forms.push_back({figure.name + "-wide", lay_out(figure, kTwoColumnInches)});
   const std::filesystem::path folder = files.folder() / "figures";
@@ -120,7 +128,7 @@ void draw_figure(const Figure& figure, const House& house, OwnFiles& files) {
   }
   for (const SizedFigure& form : forms) {
     files.note(latex_of(form));
-    set_page_width(folder / (form.name + ".pdf"), form.layout.width * figure.font_size);
+    set_page_width(folder / (form.name + ".pdf"), form.layout.width * figure.venue.font_size);
   }
 }
 

@@ -17,4 +17,6 @@ std::set<char32_t> undrawable_characters(std::span<const Figure* const> figures)
 /// left alone, since a script can run any program.
 void draw_figure(const Figure& figure, const House& house, OwnFiles& files);
 
+bool has_identity_font(const std::filesystem::path& pdf);
+
 }  // namespace unichain

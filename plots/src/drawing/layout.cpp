@@ -28,18 +28,17 @@ AxisValues values_of(const Panel& panel, Direction direction) {
     for (const Box& box : series.boxes)
       values.centres.insert(values.centres.end(),
                             {across ? box.left : box.bottom, across ? box.right : box.top});
-    double size = 0;
+
     for (const Chart::Point& point :
          std::span(series.points).first(series.boxes.empty() ? series.points.size() : 0)) {
       const bool is_in_view =
           point.x >= panel.x.low.value_or(point.x) && point.x <= panel.x.high.value_or(point.x);
       if (!across && !is_in_view) continue;
       values.centres.push_back(across ? point.x : point.y);
-      size = std::max(size, std::abs(values.centres.back()));
+
       if (!across && point.low && point.high)
         values.ends.insert(values.ends.end(), {*point.low, *point.high});
     }
-    if (series.mark != Chart::Mark::guide) values.sizes.push_back(size);
   }
   if (values.centres.empty()) values.centres = {1};
   return values;
@@ -103,7 +102,7 @@ void label_axes(const std::vector<Side*>& sides, Direction direction) {
     const PanelAxis& axis = *side->axis;
     const bool is_compressed =
         lay_out_axis(axis, side->values, direction, 10).warp == AxisLayout::Warp::asinh;
-    const Label own = is_compressed ? axis.label + axis.note_when_compressed : axis.label;
+    const Label own = is_compressed ? axis.label + " (signed log)" : axis.label;
     side->label = own == std::exchange(before, own) ? Label() : own;
   }
 }
@@ -119,7 +118,7 @@ double sum_of(std::span<const double> lengths) {
 class GridLayout {
  public:
   GridLayout(const Figure& figure, double inches)
-      : figure_(figure), layout_{.width = inches * kPointsPerInch / figure.font_size} {
+      : figure_(figure), layout_{.width = inches * kPointsPerInch / figure.venue.font_size} {
     for (std::size_t row = 0; row < figure.rows.size(); ++row) {
       columns_ = std::max(columns_, figure.rows[row].size());
       for (std::size_t column = 0; column < figure.rows[row].size(); ++column) {
@@ -229,7 +228,7 @@ class GridLayout {
                                              static_cast<double>(columns_));
     panel_height_ = usual_height();
     if (!figure_.height) return;
-    const double height = *figure_.height * kPointsPerInch / figure_.font_size;
+    const double height = *figure_.height * kPointsPerInch / figure_.venue.font_size;
     panel_height_ = std::max(
         kLeastPanel, (height - margins_height()) / static_cast<double>(figure_.rows.size()));
   }

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include <fmt/format.h>
+
 #include "drawing/layout.hpp"
 
 namespace unichain {
@@ -15,28 +17,46 @@ struct Entry {
   Label note;
 };
 
+/// A series' slope in each of the panels that have slopes, or nothing if it has none at all.
+Label slopes_of(const Label& label, const std::vector<const Panel*>& panels) {
+  Label slopes;
+  bool has_one = false;
+  for (const Panel* panel : panels) {
+    const auto series = std::ranges::find(panel->series, label, &Series::label);
+    const std::optional<double> slope =
+        series == panel->series.end() ? std::nullopt : series->slope;
+    has_one |= slope.has_value();
+    slopes = slopes + (slopes.empty() ? " (" : ", ") +
+             (slope ? Label::of_latex(fmt::format("${:.2f}$", *slope)) : Label("–"));
+  }
+  return has_one ? slopes + ")" : Label();
+}
+
 std::vector<Entry> entries_of(const Figure& figure, Label& heading) {
   std::vector<Entry> entries;
-  bool notes_agree = true;
+  std::vector<const Panel*> sloped;
   for (const std::vector<Panel>& row : figure.rows) {
     for (const Panel& panel : row) {
-      if (!panel.legend_heading.empty()) heading = panel.legend_heading;
+      if (panel.has_slopes) sloped.push_back(&panel);
       for (const Series& series : panel.series) {
         if (series.label.empty()) continue;
         const auto known = std::ranges::find_if(
             entries, [&](const Entry& entry) { return entry.series->label == series.label; });
         if (known == entries.end()) {
           entries.push_back({&series, series.note});
-          continue;
+        } else if (series.mark == Chart::Mark::line_and_points) {
+          known->series = &series;
         }
-        notes_agree &= known->note == series.note;
-        if (series.mark == Chart::Mark::line_and_points) known->series = &series;
       }
     }
   }
-  for (Entry& entry : entries) entry.note = notes_agree ? entry.note : Label();
-  if (std::ranges::all_of(entries, [](const Entry& entry) { return entry.note.empty(); }))
-    heading = {};
+  for (Entry& entry : entries) {
+    const Label slopes = slopes_of(entry.series->label, sloped);
+    entry.note = entry.note + slopes;
+    if (!slopes.empty())
+      heading = sloped.size() == 1 ? "In brackets: the fitted slope"
+                                   : "In brackets: the fitted slope in each panel";
+  }
   std::stable_partition(entries.begin(), entries.end(), [](const Entry& entry) {
     return entry.series->mark != Chart::Mark::guide;
   });

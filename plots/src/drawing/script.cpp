@@ -33,7 +33,8 @@ constexpr std::array kFillColours{"#56B4E9", "#E69F00", "#009E73", "#F0E442",
                                   "#CC79A7", "#D55E00", "#0072B2", "#BBBBBB"};
 
 constexpr std::string_view kPrelude = R"(set encoding utf8
-set border 3 lw 0.7
+# A width of 1 is half a point, which is the least that ICML and AAAI allow.
+set border 3 lw 1
 set errorbars small
 set pointintervalbox 0
 set clip two
@@ -150,16 +151,17 @@ class ScriptWriter {
     if (series.mark == Chart::Mark::guide) {
       return {
           "'#666666'",
-          fmt::format("lw 0.8 dt {}", kDashes.at((1 + guides_.at(series.name)) % kDashes.size())),
+          fmt::format("lw 1.1 dt {}", kDashes.at((1 + guides_.at(series.name)) % kDashes.size())),
           "pt 1 ps size"};
     }
     if (!series.colour.empty()) return {"'" + series.colour + "'", "", "pt 2 ps 0.7*size"};
     if (!series.boxes.empty())
       return {"'" + fill_colour(fills_.at(series.name), fills_.size()) + "'"};
     const std::size_t style = styles_.at(series.name);
-    return {fmt::format("'{}'", kColours.at(style % kColours.size())),
-            fmt::format("lw 1.3 dt {}", kDashes.at(style % kDashes.size())),
-            fmt::format("pt {} ps size", kMarks.at(style % kMarks.size()))};
+    return {
+        fmt::format("'{}'", kColours.at(style % kColours.size())),
+        fmt::format("lw {} dt {}", series.is_thin ? 1 : 1.6, kDashes.at(style % kDashes.size())),
+        fmt::format("pt {} ps size", kMarks.at(style % kMarks.size()))};
   }
 
   /// gnuplot reads a tick's label as a format, so there `percent` is doubled.
@@ -167,7 +169,8 @@ class ScriptWriter {
     const auto quoted = [&](const std::string& words) {
       return gnuplot_string(boost::replace_all_copy(words, "%", percent));
     };
-    std::string drawable = label.enhanced();
+    const std::string own = label.enhanced(figure_.venue);
+    std::string drawable = own;
     for (const char32_t c : house_.undrawable) boost::replace_all(drawable, utf8({&c, 1}), "□");
     // gnuplot takes a leading group for the arguments of its own \makebox.
     const std::string latex = (label.latex().starts_with('{') ? "\\relax" : "") + label.latex();
@@ -175,9 +178,7 @@ class ScriptWriter {
                                    ? quoted(drawable)
                                    : fmt::format("either({}, {})", quoted(drawable), quoted(latex));
     // An SVG file is set in its reader's fonts.
-    return drawable == label.enhanced()
-               ? either
-               : fmt::format("(form eq 'svg' ? {} : {})", quoted(label.enhanced()), either);
+    return drawable == own ? either : fmt::format("(form eq 'svg' ? {} : {})", quoted(own), either);
   }
 
   static std::string position(const FigureLayout& layout, double x, double y) {
@@ -185,7 +186,7 @@ class ScriptWriter {
   }
 
   std::string terminals(const SizedFigure& form) const {
-    const double size = figure_.font_size;
+    const double size = figure_.venue.font_size;
     // The PDF terminals cut a size down to whole points.
     const double width = (form.layout.width * size + 1e-3) / kPointsPerInch;
     const double height = (form.layout.height * size + 1e-3) / kPointsPerInch;
@@ -193,7 +194,7 @@ class ScriptWriter {
     for (const std::string& line :
          split(R"(\ifdefined\CurrentFilePath\expandafter\edef\csname Ginput@path\endcsname)"
                "{{\\CurrentFilePath/}}\\fi\n" +
-                   latex_setup(size),
+                   latex_setup(figure_.venue),
                '\n'))
       header.push_back(gnuplot_string(line));
     return fmt::format(
@@ -208,7 +209,7 @@ class ScriptWriter {
         "dashlength 1 background 'white'\n  size = 1.75 * {3:g}\n}}\n"
         "if (form eq 'tex') {{\n"
         "  set terminal cairolatex pdf colour size {0:.6f}in,{1:.6f}in font ',{2:g}' "
-        "fontscale 0.75 linewidth 1.6 header {9}\n  size = {3:g}\n}}\n"
+        "fontscale 0.75 linewidth 2 header {9}\n  size = {3:g}\n}}\n"
         "set output '{10}' . (form eq 'tex' ? '-tex.' : '.') . form\n",
         width, height, size, size / 20, 300 * width, 300 * height, 144 * width, 144 * height,
         2 * size, join(header, " . \"\\n\" . "), form.name);
@@ -273,7 +274,7 @@ class ScriptWriter {
                               [](const auto& point) { return point.low.has_value(); })) {
         below.push_back(
             has_marks(series)
-                ? fmt::format("{} using 1:2:{} with yerrorbars ps 0 lw 0.7 lc {}", data, ends,
+                ? fmt::format("{} using 1:2:{} with yerrorbars ps 0 lw 1 lc {}", data, ends,
                               look.colour)
                 : fmt::format(
                       "{} using 1:{} with filledcurves fs transparent solid 0.16 noborder lc {}",
@@ -285,7 +286,7 @@ class ScriptWriter {
       above.push_back(fmt::format("{} with {} lc {}", data, style, look.colour));
     }
     below.insert(below.end(), above.begin(), above.end());
-    return (has_boxes ? "unset grid\nplot " : "set grid lt 1 lc '#e9e9e9' lw 0.4\nplot ") +
+    return (has_boxes ? "unset grid\nplot " : "set grid lt 1 lc '#eeeeee' lw 1\nplot ") +
            join(below, ", \\\n     ") + "\n";
   }
 

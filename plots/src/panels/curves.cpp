@@ -16,6 +16,7 @@ using Points = std::vector<Chart::Point>;
 
 /// A trace has 50 samples, and so few at a time cannot tell a cycle from a slower one.
 constexpr std::uint64_t kWindowsOfTrace = 10;
+constexpr std::size_t kMostDrawnSeeds = 32;
 
 Points mean_curve(const CellResults& cell, bool per_step,
                   const std::function<double(const CurvePoint&)>& value) {
@@ -125,7 +126,6 @@ struct Curve {
   Label name;
   std::function<Points(const CellResults&)> points_of;
   Label caption = "The mean over seeds, with a 95% band.";
-  bool is_sum = false;
 };
 
 Curve curve_for(const PanelRequest& request, const ModelRecord& model) {
@@ -136,8 +136,7 @@ Curve curve_for(const PanelRequest& request, const ModelRecord& model) {
                           const std::function<double(const CurvePoint&)>& value) {
     return Curve{
         .name = per_step ? name + Label::of_latex("$/t$") : name,
-        .points_of = [=](const CellResults& cell) { return mean_curve(cell, per_step, value); },
-        .is_sum = show != "reward"};
+        .points_of = [=](const CellResults& cell) { return mean_curve(cell, per_step, value); }};
   };
   const auto traced = [](const Label& name, const OfTrace& value) {
     return Curve{name, [value](const CellResults& cell) { return mean_trace(cell, value); }};
@@ -189,21 +188,33 @@ Panel curve_panel(const PanelRequest& request, const Stored& stored) {
   const CellGroup cells = at_longest_horizon(cells_of_one_model(request, stored));
   const ModelRecord& model = cells.front()->model;
   const Curve curve = curve_for(request, model);
-  Panel panel{
-      .title = shown_name(request.selection.models, model.label) + ", " +
-               horizon_label(cells.front()->steps),
-      .x = {.label = typeset("step t"), .is_whole = true},
-      .y = {curve.name, curve.is_sum ? PanelAxis::Scale::automatic : PanelAxis::Scale::linear},
-      .caption = curve.caption};
-  panel.y.note_when_compressed = " (signed log)";
+  Panel panel{.title = shown_name(request.selection.models, model.label) + ", " +
+                       horizon_label(cells.front()->steps),
+              .x = {.label = typeset("step t"), .is_whole = true},
+              .y = {curve.name},
+              .caption = curve.caption};
+
   if (!curve.points_of) return panel;
   for (const CellResults* cell : cells) {
-    panel.series.push_back({cell->label, shown_name(request.selection.learners, cell->label),
-                            Chart::Mark::line, curve.points_of(*cell)});
+    const Series mean{cell->label, shown_name(request.selection.learners, cell->label)};
+    if (!request.shows_seeds) panel.series.emplace_back(mean).points = curve.points_of(*cell);
+    for (std::size_t i = 0; request.shows_seeds && i < std::min(cell->runs.size(), kMostDrawnSeeds);
+         ++i) {
+      Series& seed = panel.series.emplace_back(mean);
+      seed.is_thin = true;
+      for (const Chart::Point& point :
+           curve.points_of({.model = model, .steps = cell->steps, .runs = {cell->runs[i]}}))
+        seed.points.push_back({point.x, point.y});
+      seed.values.assign(seed.points.size(), static_cast<double>(cell->runs[i].seed));
+    }
   }
+  if (request.shows_seeds)
+    panel.caption =
+        fmt::format("Each line is one seed's run, for up to {} seeds.", kMostDrawnSeeds);
   std::erase_if(panel.series, [](const Series& series) { return series.points.empty(); });
   if (request.show != "multiplier") {
-    if (std::ranges::any_of(cells, [](const CellResults* cell) { return cell->runs.size() == 1; }))
+    if (!request.shows_seeds &&
+        std::ranges::any_of(cells, [](const CellResults* cell) { return cell->runs.size() == 1; }))
       panel.caption = panel.caption + " With one seed there is no band.";
     return panel;
   }

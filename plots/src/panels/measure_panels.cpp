@@ -98,7 +98,7 @@ std::optional<Estimate> estimate_for(const Measure& measure, const CellResults& 
 }
 
 /// Only where every mean lies above 0, beyond noise.
-Label slope_note(const Series& series) {
+std::optional<double> slope_of(const Series& series) {
   std::vector<double> xs;
   std::vector<double> ys;
   for (const Chart::Point& point : series.points) {
@@ -106,8 +106,22 @@ Label slope_note(const Series& series) {
     xs.push_back(point.x);
     ys.push_back(point.y);
   }
-  const std::optional<double> slope = log_log_slope(xs, ys);
-  return slope ? " (" + Label::of_latex(fmt::format("${:.2f}$", *slope)) + ")" : Label();
+  return log_log_slope(xs, ys);
+}
+
+/// A logarithmic axis would bend a signed quantity. One that is never negative only loses its
+/// zeros.
+void choose_scale(Panel& panel) {
+  std::vector<double> values;
+  for (const Series& series : panel.series) {
+    for (const Chart::Point& point : series.points) values.push_back(point.y);
+  }
+  if (values.empty() || std::ranges::min(values) < 0 || std::ranges::max(values) == 0) return;
+  panel.y.scale = PanelAxis::Scale::logarithmic;
+  if (std::ranges::min(values) > 0) return;
+  for (Series& series : panel.series)
+    std::erase_if(series.points, [](const Chart::Point& point) { return point.y == 0; });
+  panel.caption = panel.caption + " A mean of 0 has no point.";
 }
 
 PanelAxis axis_against(const std::string& against, const std::vector<Series>& all) {
@@ -129,6 +143,32 @@ PanelAxis axis_against(const std::string& against, const std::vector<Series>& al
 
 }  // namespace
 
+Panel exponent_panel(const PanelRequest& request, const Stored& stored) {
+  const ExponentMeasure& measure = *find_exponent(request.show);
+  const CellGroup cells = cells_of_one_model(request, stored);
+  const ModelRecord& model = cells.front()->model;
+  const std::size_t k =
+      request.selection.constraint ? constraint_index(model, *request.selection.constraint) : 0;
+  Panel panel{.title = shown_name(request.selection.models, model.label),
+              .x = {.label = "learner"},
+              .y = {measure.name},
+              .caption = typeset("The slope against T on log-log axes, with a 95% interval. A "
+                                 "learner has none where a mean is not clearly above 0.")};
+  for (const CellGroup& horizons : group_by_learner(cells)) {
+    const Sampled exponent = exponent_of(horizons, measure.key, k);
+    const std::string& label = horizons.front()->label;
+    if (exponent.empty()) continue;
+    panel.series.push_back(
+        {label,
+         shown_name(request.selection.learners, label),
+         Chart::Mark::points,
+         {point_of(static_cast<double>(panel.series.size()), estimate_of(exponent))}});
+    // The legend names them, at any length.
+    panel.x.categories.emplace_back();
+  }
+  return panel;
+}
+
 Panel measure_panel(const PanelRequest& request, const Stored& stored) {
   const Measure& measure = *find_measure(request.show);
   const std::string against = request.against.value_or("T");
@@ -143,12 +183,9 @@ Panel measure_panel(const PanelRequest& request, const Stored& stored) {
   if (against != "T") records = at_longest_horizon(records);
 
   Panel panel{.title = shown_name(request.selection.models, records.front()->model.label),
-              .y = {heading_of(measure, request.per_step.value_or(against != "T")),
-                    measure.is_sum && request.show != "reward" ? PanelAxis::Scale::logarithmic
-                                                               : PanelAxis::Scale::linear},
+              .y = {heading_of(measure, request.per_step.value_or(against != "T"))},
               .caption = typeset(measure.name) +
-                         ": each point is the mean of runs of its own, with a 95% interval.",
-              .legend_heading = "In brackets: the fitted exponent"};
+                         ": each point is the mean of runs of its own, with a 95% interval."};
   if (against != "T")
     panel.title = panel.title + (is_constant ? "" : ", ") + horizon_label(records.front()->steps);
   for (const CellGroup& line : group_cells(records, &CellResults::label)) {
@@ -164,9 +201,11 @@ Panel measure_panel(const PanelRequest& request, const Stored& stored) {
     const std::size_t constraints =
         all.originals[line[0] - all.records.data()]->model.signals.size() - 1;
     if (against == "T" && measure.is_sum && constraints <= measure.most_ranked_constraints)
-      series.note = slope_note(series);
+      series.slope = slope_of(series);
+    panel.has_slopes |= against == "T" && measure.is_sum;
   }
   panel.x = axis_against(against, panel.series);
+  if (measure.is_sum && request.show != "reward" && !request.y.is_logarithmic) choose_scale(panel);
   if (!measure.is_by_constraint) return panel;
   if (request.selection.constraint) {
     panel.y.label = panel.y.label + " of " + *request.selection.constraint;

@@ -17,6 +17,7 @@ Panel panel_of_kind(const PanelRequest& request, const Stored& stored) {
   if (show == "forecast" || show == "check" || show == "frontier")
     return exhibit_panel(request, stored);
   if (show == "policy" || show == "occupancy") return policy_panel(request, stored);
+  if (find_exponent(show) != nullptr) return exponent_panel(request, stored);
   std::vector<std::string> known = curve_names();
   const bool is_curve = std::ranges::find(known, show) != known.end();
   if (is_curve && request.against.value_or("t") == "t") return curve_panel(request, stored);
@@ -26,13 +27,14 @@ Panel panel_of_kind(const PanelRequest& request, const Stored& stored) {
     throw InputError(
         fmt::format("{} cannot be shown against {}", show, in_quotes(request.against.value())));
   for (const Measure& measure : measures()) add_once(known, measure.key);
+  for (const ExponentMeasure& measure : kExponentMeasures) known.emplace_back(measure.key);
   known.insert(known.end(), {"forecast", "check", "frontier", "policy", "occupancy"});
   throw InputError(unknown_name_message("thing to show", show, known));
 }
 
 void apply(const AxisRequest& request, PanelAxis& axis) {
   axis.label = request.label.value_or(axis.label);
-  if (request.label) axis.note_when_compressed = {};
+
   if (request.is_logarithmic)
     axis.scale = *request.is_logarithmic ? PanelAxis::Scale::logarithmic : PanelAxis::Scale::linear;
   if (request.low) axis.low = request.low;
@@ -54,7 +56,8 @@ Box extent_of(const Panel& panel) {
           panel.y.low.value_or(extent.bottom), panel.y.high.value_or(extent.top)};
 }
 
-/// Without a point of its own, a power law starts at the first positive point of the data.
+/// Without a point of its own, a power law starts at the first and lowest positive point of the
+/// data.
 std::vector<Chart::Point> power_law(const Guide& guide, const Panel& panel, const Box& extent) {
   std::optional<Chart::Point> anchor;
   double first = extent.right;
@@ -62,7 +65,8 @@ std::vector<Chart::Point> power_law(const Guide& guide, const Panel& panel, cons
     for (const Chart::Point& point : series.points) {
       if (point.x <= 0 || point.x < extent.left) continue;
       first = std::min(first, point.x);
-      if (point.y > 0 && (!anchor || point.x < anchor->x)) anchor = point;
+      if (point.y > 0 && (!anchor || std::pair(point.x, point.y) < std::pair(anchor->x, anchor->y)))
+        anchor = point;
     }
   }
   if (guide.x && guide.y) anchor = Chart::Point{*guide.x, *guide.y};
@@ -99,6 +103,16 @@ Series guide_series(const Guide& guide, const Panel& panel) {
   return series;
 }
 
+/// √T and T, for a sum against T on log-log axes.
+std::vector<Guide> usual_guides(const PanelRequest& request, const Panel& panel) {
+  const bool spans_horizons =
+      std::ranges::any_of(panel.series, [](const Series& one) { return one.points.size() > 1; });
+  if (!panel.has_slopes || !spans_horizons || request.per_step.value_or(false) ||
+      panel.x.scale != PanelAxis::Scale::logarithmic || panel.y.scale != panel.x.scale)
+    return {};
+  return {{.slope = 0.5, .label = "slope 1/2"}, {.slope = 1, .label = "slope 1"}};
+}
+
 void drop_empty_series(Panel& panel) {
   for (Series& series : panel.series) {
     std::erase_if(series.points,
@@ -131,7 +145,8 @@ Panel make_panel(const PanelRequest& request, const Stored& stored) {
     apply(request.x, panel.x);
     apply(request.y, panel.y);
     const Panel unguided = panel;
-    for (const Guide& guide : request.guides) panel.series.push_back(guide_series(guide, unguided));
+    for (const Guide& guide : request.guides.value_or(usual_guides(request, unguided)))
+      panel.series.push_back(guide_series(guide, unguided));
     drop_empty_series(panel);
     return panel;
   });

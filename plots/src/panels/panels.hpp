@@ -27,6 +27,8 @@ std::vector<std::string> curve_names();
 Panel curve_panel(const PanelRequest& request, const Stored& stored);
 /// A measure against the horizon or a setting.
 Panel measure_panel(const PanelRequest& request, const Stored& stored);
+/// Each learner's exponent in T.
+Panel exponent_panel(const PanelRequest& request, const Stored& stored);
 /// A forecast, a check or a frontier.
 Panel exhibit_panel(const PanelRequest& request, const Stored& stored);
 Panel chart_panel(const Chart& chart, std::span<const Named> names = {});

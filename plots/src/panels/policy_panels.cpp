@@ -24,6 +24,8 @@ constexpr std::array kShades{"#1A1A1A", "#595959", "#969696", "#CCCCCC", "#F0F0F
 /// The states that have the same values of the drawn coordinates.
 struct Place {
   double occupancy = 0;
+  /// Of the busiest of them. A blend would make a deterministic policy look random.
+  double largest = -1;
   std::vector<double> chances;
 };
 
@@ -44,7 +46,13 @@ struct Projection {
   }
 };
 
-const StoredPolicy& chosen_policy(const PanelRequest& request, const Stored& stored) {
+struct ChosenPolicy {
+  StoredPolicy stored;
+  /// Null for one that `solve` stored.
+  const CellResults* learner = nullptr;
+};
+
+ChosenPolicy chosen_policy(const PanelRequest& request, const Stored& stored) {
   std::vector<const StoredPolicy*> policies;
   std::vector<std::string> models;
   for (const Exhibit& exhibit : stored.exhibits) {
@@ -59,8 +67,31 @@ const StoredPolicy& chosen_policy(const PanelRequest& request, const Stored& sto
   std::erase_if(policies, [&](const StoredPolicy* policy) { return policy->model != model; });
   std::vector<std::string> names;
   for (const StoredPolicy* policy : policies) add_once(names, policy->name);
-  const std::string name = one_among("policy", request.which.value_or(names[0]), names);
-  return **std::ranges::find(policies.rbegin(), policies.rend(), name, &StoredPolicy::name);
+  const std::string wanted = request.which.value_or(names[0]);
+  const bool is_stored = std::ranges::count(names, wanted) > 0;
+  const CellResults* learner = nullptr;
+  for (const CellResults* cell : stored.cells) {
+    if (cell->model.label != model) continue;
+    add_once(names, cell->label);
+    if (!is_stored && cell->label == wanted && (learner == nullptr || cell->steps > learner->steps))
+      learner = cell;
+  }
+  require_among("policy", wanted, names);
+  return {**std::ranges::find(policies.rbegin(), policies.rend(), is_stored ? wanted : names[0],
+                              &StoredPolicy::name),
+          learner};
+}
+
+/// A learner's policy is laid over the optimum's coordinates and occupancy.
+PolicyPicture picture_for(const ChosenPolicy& chosen, const Stored& stored) {
+  PolicyPicture picture = read_policy_picture(stored.folder / chosen.stored.file);
+  if (chosen.learner == nullptr) return picture;
+  const Table learned = stored_averaged_policy(stored.folder, *chosen.learner);
+  if (learned.size() != picture.policy.size() || learned[0].size() != picture.actions.size())
+    throw InputError(in_quotes(chosen.learner->label) +
+                     " left no policy for the states that were solved");
+  picture.policy = learned;
+  return picture;
 }
 
 /// By default, the two with the most values.
@@ -94,15 +125,12 @@ Projection project(const PolicyPicture& picture, const std::vector<std::size_t>&
         projection.places[{projection.is_map() ? point[coordinates[1]] : 0, point[coordinates[0]]}];
     const double occupancy = picture.occupancy.empty() ? 0 : picture.occupancy[state];
     place.occupancy += occupancy;
-    place.chances.resize(picture.actions.size());
-    // States that are never visited count only where no other does.
-    for (std::size_t action = 0; action < place.chances.size(); ++action)
-      place.chances[action] += std::max(occupancy, 1e-200) * picture.policy[state][action];
+    if (occupancy <= place.largest) continue;
+    place.largest = occupancy;
+    place.chances = picture.policy[state];
   }
   std::array<std::set<double>, 2> values;
-  for (auto& [at, place] : projection.places) {
-    const double total = std::accumulate(place.chances.begin(), place.chances.end(), 0.0);
-    for (double& chance : place.chances) chance = chance / total < 1e-100 ? 0 : chance / total;
+  for (const auto& [at, place] : projection.places) {
     values[0].insert(at.second);
     values[1].insert(at.first);
   }
@@ -221,11 +249,14 @@ std::vector<Series> occupancy_shades(const Projection& projection) {
 }  // namespace
 
 Panel policy_panel(const PanelRequest& request, const Stored& stored) {
-  const StoredPolicy& chosen = chosen_policy(request, stored);
+  const ChosenPolicy asked = chosen_policy(request, stored);
+  const StoredPolicy& chosen = asked.stored;
+  if (asked.learner != nullptr && request.show == "occupancy")
+    throw InputError("a learner's policy has no stored occupancy");
   if (chosen.states > kMostDrawnStates)
     throw InputError(fmt::format("the policy has {} states, and the limit of a picture is {}",
                                  chosen.states, kMostDrawnStates));
-  const PolicyPicture picture = read_policy_picture(stored.folder / chosen.file);
+  const PolicyPicture picture = picture_for(asked, stored);
   const Projection projection = project(picture, drawn_coordinates(request, picture));
   Box frame = projection.box_at(projection.places.begin()->first);
   bool is_whole = true;
@@ -235,9 +266,10 @@ Panel policy_panel(const PanelRequest& request, const Stored& stored) {
              cell.top};
     is_whole &= at.first == std::round(at.first) && at.second == std::round(at.second);
   }
-  const std::optional<double> cut = request.x.high || picture.occupancy.empty()
-                                        ? std::nullopt
-                                        : end_of_interest(projection, frame);
+  const std::optional<double> cut =
+      request.x.high || picture.occupancy.empty() || asked.learner != nullptr
+          ? std::nullopt
+          : end_of_interest(projection, frame);
   frame.right = cut.value_or(frame.right);
   const auto axis_of = [&](std::size_t i, double low, double high) {
     return PanelAxis{.label = picture.axes[projection.coordinates[i]],
@@ -248,21 +280,26 @@ Panel policy_panel(const PanelRequest& request, const Stored& stored) {
   const Label model = shown_name(request.selection.models, chosen.model);
   Panel panel{.x = axis_of(0, frame.left, frame.right)};
   if (request.show == "policy") {
-    panel.title = model + ": " + chosen.name;
+    panel.title =
+        model + ": " +
+        (asked.learner != nullptr ? shown_name(request.selection.learners, asked.learner->label)
+                                  : Label(chosen.name));
     panel.y = {.label = "Chance of each action", .low = 0, .high = 1};
     panel.series = action_series(picture, projection);
     if (!picture.occupancy.empty()) panel.series.push_back(rare_series(projection, frame));
     panel.caption =
-        "Colours show each action's chance. A cross marks where the policy spends under 1% of an "
-        "even share of its time, so that its action there hardly counts.";
+        "Colours show each action's chance. A cross marks where the optimal policy spends under 1% "
+        "of an even share of its time, so that the action there hardly counts.";
+    if (asked.learner != nullptr)
+      panel.caption =
+          panel.caption + " A learner's policy is its first seed's, averaged over its longest run.";
     if (cut)
       panel.caption =
           panel.caption +
           " The states past the right edge are rarely visited, and keep the last action.";
     if (projection.places.size() < picture.policy.size())
-      panel.caption =
-          panel.caption +
-          " States that differ only in other coordinates are weighed by their occupancy.";
+      panel.caption = panel.caption +
+                      " Of the states that differ only in other coordinates, the busiest is shown.";
   } else if (!picture.occupancy.empty()) {
     panel.title = model + ": occupancy";
     panel.y = {.label = "Share of the time", .low = 0};

@@ -180,8 +180,8 @@ Lines row_of(std::span<const SizedColumn> columns, std::size_t row) {
 
 std::string latex_table(const PaperTable& table) {
   constexpr std::string_view kClosing = "\\bottomrule\n\\end{tabular}";
-  const double room = table.width * kPointsPerInch / table.font_size / kTypeShare;
-  const auto page_lines = static_cast<std::size_t>(kPagePoints / (1.2 * table.font_size));
+  const double room = table.venue.width * kPointsPerInch / table.venue.font_size / kTypeShare;
+  const auto page_lines = static_cast<std::size_t>(kPagePoints / (1.2 * table.venue.font_size));
   std::vector<std::vector<std::string>> pages(1);
   std::size_t used = 0;
   for (const TableBlock& block : table.blocks) {
@@ -206,9 +206,10 @@ std::string latex_table(const PaperTable& table) {
       }
     }
   }
-  std::string text =
-      fmt::format("% {}. {}\n\\begingroup{}\\setlength{{\\tabcolsep}}{{0.45em}}%\n",
-                  table.title.latex(), table.caption.latex(), latex_setup(table.font_size));
+  std::string text = fmt::format(
+      "% {}. {}\n\\begingroup{}\\setlength{{\\tabcolsep}}{{0.45em}}%\n"
+      "\\setlength{{\\lightrulewidth}}{{0.55pt}}\\setlength{{\\cmidrulewidth}}{{0.55pt}}%\n",
+      table.title.latex(), table.caption.latex(), latex_setup(table.venue));
   for (const std::vector<std::string>& page : pages) {
     text += fmt::format("{}\\noindent\\begin{{tabular}}{{@{{}}c@{{}}}}\n{}{}\n\\end{{tabular}}%\n",
                         &page == pages.data() ? "" : "\\par",

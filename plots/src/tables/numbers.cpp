@@ -67,12 +67,19 @@ TableEntry entry_with_spread(double value, double half, const NumberFormat& form
   return entry_of(fixed(value), sign + fixed(half).label());
 }
 
+/// Seeds that all agree still leave the rounding of their mean.
+double beyond_rounding(double spread, double value) {
+  return spread > 1e-12 * std::abs(value) ? spread : 0;
+}
+
 TableEntry entry_for(const Estimate& number, bool has_sign, const NumberFormat& format) {
   const double unit = std::pow(10, format.exponent);
   const Digits digits = digits_of(number.value / unit, format);
   if (!number.low || !number.high) return entry_of(digits);
   if (has_sign)
-    return entry_with_spread(number.value / unit, (*number.high - *number.low) / 2 / unit, format);
+    return entry_with_spread(number.value / unit,
+                             beyond_rounding((*number.high - *number.low) / 2, number.value) / unit,
+                             format);
   return entry_of(digits, Label::of_latex(R"($\;$)") + "[" +
                               digits_of(*number.low / unit, format).label() + ", " +
                               digits_of(*number.high / unit, format).label() + "]");

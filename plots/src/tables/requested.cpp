@@ -73,27 +73,29 @@ class TableMaker {
   void add_columns(const CellGroup& model, const CellGroup& cells, const Label& group) {
     const std::vector<SignalInfo>& signals = cells.front()->model.signals;
     for (const Named& named : request_.show) {
-      if (named.label == "exponent") {
-        add_exponents(model, cells.front()->steps, group,
-                      named.shown.empty() ? "Exponent" : named.shown);
-        continue;
-      }
-      const Measure& measure = measure_named(named.label);
-      const Label heading =
-          named.shown.empty() ? heading_of(measure, request_.per_step) : named.shown;
+      const ExponentMeasure* const exponent = find_exponent(named.label);
+      const Measure* const measure = exponent != nullptr ? nullptr : &measure_named(named.label);
+      const Label heading = !named.shown.empty()  ? named.shown
+                            : exponent != nullptr ? Label(exponent->name)
+                                                  : heading_of(*measure, request_.per_step);
+      const auto add = [&](std::size_t k, const Label& text) {
+        if (measure != nullptr) return add_measure(*measure, cells, k, group, text);
+        add_exponents(model, named.label, k, cells.front()->steps, group, text);
+      };
+      const bool is_by_constraint =
+          measure != nullptr ? measure->is_by_constraint : named.label == "violation_exponent";
       const std::optional<std::string>& only = request_.selection.constraint;
-      if (!measure.is_by_constraint) {
-        add_measure(measure, cells, 0, group, heading);
-      } else if (only) {
-        add_measure(measure, cells, constraint_index(cells.front()->model, *only), group, heading);
-      }
-      for (std::size_t k = 0; measure.is_by_constraint && !only && k + 1 < signals.size(); ++k)
-        add_measure(measure, cells, k, group, heading + " of " + signals[k + 1].name);
+      if (!is_by_constraint || only)
+        add(is_by_constraint && only ? constraint_index(cells.front()->model, *only) : 0, heading);
+      for (std::size_t k = 0; is_by_constraint && !only && k + 1 < signals.size(); ++k)
+        add(k, heading + " of " + signals[k + 1].name);
     }
   }
 
   static const Measure& measure_named(const std::string& key) {
-    std::vector<std::string> known{"exponent"};
+    std::vector<std::string> known;
+    known.reserve(kExponentMeasures.size() + measures().size());
+    for (const ExponentMeasure& exponent : kExponentMeasures) known.emplace_back(exponent.key);
     for (const Measure& measure : measures()) known.push_back(measure.key);
     require_among("column", key, known);
     return *find_measure(key);
@@ -115,15 +117,15 @@ class TableMaker {
     add_column(std::move(numbers), bold, group, heading);
   }
 
-  void add_exponents(const CellGroup& model, std::uint64_t steps, const Label& group,
-                     const Label& heading) {
+  void add_exponents(const CellGroup& model, std::string_view key, std::size_t k,
+                     std::uint64_t steps, const Label& group, const Label& heading) {
     std::vector<std::optional<Estimate>> numbers(learners_.size());
     std::vector<Sampled> exponents(learners_.size());
     for (CellGroup horizons : group_by_learner(model)) {
       std::erase_if(horizons, [&](const CellResults* cell) { return cell->steps > steps; });
       if (horizons.size() < 2) continue;
       const std::size_t row = row_of(*horizons.front());
-      exponents[row] = exponent_of(horizons);
+      exponents[row] = exponent_of(horizons, key, k);
       if (!exponents[row].empty()) numbers[row] = estimate_of(exponents[row]);
     }
     add_column(std::move(numbers), shown_lowest(exponents), group, heading);
@@ -169,9 +171,11 @@ class TableMaker {
 PaperTable make_table(const TableRequest& request, const CellGroup& cells) {
   return naming_place(request.place, [&] {
     TableMaker maker(request, cells);
-    PaperTable table{request.name,    request.title.empty() ? Label(request.name) : request.title,
-                     request.caption, {maker.make()},
-                     request.width,   request.font_size};
+    PaperTable table{request.name,
+                     request.title.empty() ? Label(request.name) : request.title,
+                     request.caption,
+                     {maker.make()},
+                     request.venue};
     if (!table.caption.empty()) return table;
     table.caption =
         "Means over seeds" +

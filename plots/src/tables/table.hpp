@@ -41,9 +41,7 @@ struct PaperTable {
   Label title;
   Label caption;
   std::vector<TableBlock> blocks;
-  /// In inches.
-  double width = kTableWidth;
-  double font_size = 8;
+  Venue venue{kTableWidth};
 };
 
 struct NumberFormat {

@@ -74,6 +74,17 @@ std::string enhanced_text(std::string_view text) {
   });
 }
 
+std::string western_text(std::string_view text) {
+  static const std::map<char32_t, std::string> kSpellings{
+      {U'−', "–"}, {U'\u2009', " "}, {U'≤', "<="},  {U'≥', ">="},     {U'√', "sqrt "},
+      {U'∗', "*"}, {U'‖', "||"},     {U'ε', "eps"}, {U'f', "f\u200c"}};
+  return escaped(text, [](char32_t c) -> std::string {
+    if (kSpellings.contains(c)) return kSpellings.at(c);
+    const std::string name = latex_stand_in(c);
+    return name.starts_with('$') ? name.substr(2, name.size() - 3) : "";
+  });
+}
+
 std::string html_text(std::string_view text) {
   return escaped(text, [](char32_t c) {
     return is_among(c, U"&<>\"'") ? fmt::format("&#{};", static_cast<unsigned>(c)) : "";
@@ -126,7 +137,7 @@ std::string latex_paragraph(std::string_view text) {
   return kCharacterMacros + latex_text(text) + '\n';
 }
 
-std::string latex_setup(double font_size) {
+std::string latex_setup(const Venue& venue) {
   return kCharacterMacros +
          fmt::format(
              R"(\expandafter\def\csname S@{0:g}\endcsname{{\expandafter\gdef\csname tf@size\endcsname{{{0:g}}}%)"
@@ -134,7 +145,7 @@ std::string latex_setup(double font_size) {
              R"(\expandafter\gdef\csname sf@size\endcsname{{{1:g}}}\expandafter\gdef\csname ssf@size\endcsname{{{1:g}}}}}%)"
              "\n"
              R"(\fontsize{{{0:g}}}{{{2:g}}}\selectfont)",
-             font_size, std::clamp(7.0, 0.7 * font_size, font_size), 1.2 * font_size);
+             venue.font_size, venue.script_size, 1.2 * venue.font_size);
 }
 
 }  // namespace unichain

@@ -88,10 +88,12 @@ std::string Label::plain() const {
   return utf8(text);
 }
 
-std::string Label::enhanced() const {
+std::string Label::enhanced(const Venue& venue) const {
+  const double factor = std::max(kScriptFactor, venue.script_size / venue.font_size / 0.8);
   std::string text;
   for (const auto& [characters, style] : runs()) {
-    const std::string shown = enhanced_text(utf8(characters));
+    const std::string shown = enhanced_text(
+        venue.forbids_identity_fonts ? western_text(utf8(characters)) : utf8(characters));
     const bool is_script = style.level != Run::Level::base;
     text += style == Run::Style()
                 ? shown
@@ -100,7 +102,7 @@ std::string Label::enhanced() const {
                               : style.level == Run::Level::above ? "^"
                                                                  : "_",
                               style.is_italic ? ":Italic" : "", style.is_bold ? ":Bold" : "",
-                              is_script ? fmt::format("*{}", kScriptFactor) : "", shown);
+                              is_script ? fmt::format("*{:.3g}", factor) : "", shown);
   }
   return text;
 }

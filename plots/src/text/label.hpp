@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "text/latex_runs.hpp"
+#include "venue.hpp"
 
 namespace unichain {
 
@@ -26,7 +27,7 @@ class Label {
 
   std::string plain() const;
   /// For gnuplot's own typesetting.
-  std::string enhanced() const;
+  std::string enhanced(const Venue& venue = {}) const;
   std::string latex() const;
   std::string html() const;
 

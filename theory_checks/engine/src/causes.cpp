@@ -39,8 +39,9 @@ std::string causes_headline(std::span<const Cause> causes) {
   parts.reserve(counts.size());
   for (const auto& [kind, count] : counts)
     parts.push_back(fmt::format("{} {}", count, (count == 1 ? kOne : kSeveral).at(kind)));
-  return fmt::format("Slips in the printed statements, each cause counted once: {}.",
-                     parts.empty() ? "none found" : join(parts, ", "));
+  return fmt::format(
+      "In all, with each cause counted once, the printed statements have these slips: {}.",
+      parts.empty() ? "none found" : join(parts, ", "));
 }
 
 }  // namespace unichain

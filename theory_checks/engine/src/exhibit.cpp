@@ -59,10 +59,9 @@ Chart tightness_chart(std::span<const Finding> findings) {
   Chart chart{
       "tightness",
       "How tight each statement is",
-      "The largest lhs/rhs of each statement, cut off at 1e-4 and 1e4. A bound with explicit "
-      "constants fails to the right of 1. For O(·) that holds, the ratio is the implied "
-      "constant. A minor slip is a typo, a constant, a corner case or an omitted hypothesis, and "
-      "its ratio is no measure of its weight.",
+      "Each statement's largest ratio of its left side to its right, cut off at 1e-4 and 1e4. A "
+      "bound with explicit constants fails to the right of 1, and an O(·) only if the ratio keeps "
+      "growing. The ratio is no measure of a slip's weight.",
       {"lhs / rhs", true},
       {},
       {{"printed, holds", Chart::Mark::points},
@@ -177,8 +176,11 @@ std::string verdicts_headline(std::span<const Finding> findings) {
   parts.reserve(counts.size());
   for (const auto& [verdict, count] : counts)
     parts.push_back(fmt::format("{} ({})", to_string(verdict), count));
-  return fmt::format("{}Verdicts{}: {}.", causes.empty() ? "" : causes_headline(causes) + " ",
-                     counts_repairs ? " on the repairs" : "", join(parts));
+  std::string lines;
+  for (const Cause& cause : causes)
+    lines += cause.flaw.sentence.empty() ? "" : "\n" + cause.flaw.sentence;
+  return fmt::format("Verdicts{}: {}.{}{}", counts_repairs ? " on the repairs" : "", join(parts),
+                     lines, causes.empty() ? "" : "\n" + causes_headline(causes));
 }
 
 std::vector<Chart> finding_charts(std::span<const Finding> findings) {

@@ -33,9 +33,13 @@ struct Exhibit {
   /// A folder keeps their labelled columns, as text.
   std::vector<DataTable> tables;
   std::vector<Chart> charts;
-  /// A sentence or two for the top of the page.
+  /// For the first page, with a line for each thing that was found.
   std::string finding;
   std::vector<StoredPolicy> policies;
+  /// It tests a bound, as a check or a forecast does.
+  bool is_about_bounds = false;
+  /// The index of the chart that goes on the first page.
+  std::size_t leading_chart = 0;
 };
 
 /// Adds it to the folder's manifest, and writes each table as DIR/<id>.csv, with a suffix when

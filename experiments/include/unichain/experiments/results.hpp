@@ -69,6 +69,9 @@ struct Results {
 /// Opens a results folder, without the policies. Throws InputError naming a damaged file.
 Results load_results(const std::filesystem::path& folder);
 
+/// Of the cell's first run, or else its last policy. Empty if it left neither.
+Table stored_averaged_policy(const std::filesystem::path& folder, const CellResults& cell);
+
 /// The folder's tidy CSV files, such as "runs" and "summary", as they follow from its results.
 using TidyTexts = std::map<std::string, std::string>;
 TidyTexts tidy_tables(const std::filesystem::path& folder, const Results& results);

@@ -85,8 +85,21 @@ struct Exponents {
 /// Of one group from group_by_learner().
 Exponents exponents_of(const CellGroup& horizons);
 Record record_of(const Exponents& exponents);
-/// That of the scaled excess alone.
-Sampled exponent_of(const CellGroup& horizons);
+
+struct ExponentMeasure {
+  const char* key;
+  const char* name;
+};
+inline constexpr std::array<ExponentMeasure, 4> kExponentMeasures{
+    {{"exponent", "Exponent"},
+     {"regret_exponent", "Regret's exponent"},
+     {"violation_exponent", "Violation's exponent"},
+     {"peak_exponent", "Peak's exponent"}}};
+/// Null when there is none.
+const ExponentMeasure* find_exponent(std::string_view key);
+/// One of them, by seed. The first is that of the scaled excess.
+Sampled exponent_of(const CellGroup& horizons, std::string_view key = "exponent",
+                    std::size_t constraint = 0);
 
 /// One learner at one horizon, over all the models with an optimum: its scaled excess per step.
 struct Standing {

@@ -45,6 +45,8 @@ struct Flaw {
   std::string cause;
   /// Findings are listed from the heaviest, by what they change for a reader, and then by kind.
   int weight = 0;
+  /// For a reader who has not seen the table. The slighter flaws have none.
+  std::string sentence = {};
 
   bool operator==(const Flaw&) const = default;
 };
