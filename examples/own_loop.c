@@ -2,7 +2,6 @@
 //   cc -O2 -shared -fPIC -I PREFIX/include own_loop.c -o own_loop.so
 //   unichain learn ring --learner ./own_loop.so --steps 1e6
 #include <stdlib.h>
-
 #include <unichain/loop.h>
 
 const char unichain_settings[] = "step=T^(-1/3)";
@@ -11,7 +10,8 @@ static int64_t greedy(const unichain_run* run, const double* q, int64_t state) {
   const int64_t row = state * run->actions;
   int64_t best = -1;
   for (int64_t action = 0; action < run->actions; ++action) {
-    if (run->available[row + action] && (best < 0 || q[row + action] > q[row + best])) best = action;
+    if (run->available[row + action] && (best < 0 || q[row + action] > q[row + best]))
+      best = action;
   }
   return best;
 }
@@ -29,7 +29,8 @@ void unichain_loop(unichain_run* run) {
   const double step = run->settings[0];
   double gain = 0;
   for (int64_t state = run->start; q != NULL;) {
-    const int64_t action = run->uniform(run) < step ? any_action(run, state) : greedy(run, q, state);
+    const int64_t action =
+        run->uniform(run) < step ? any_action(run, state) : greedy(run, q, state);
     const int64_t next = run->step(run, action);
     if (next < 0) break;
     double error = run->signals[0] - gain + q[next * run->actions + greedy(run, q, next)] -

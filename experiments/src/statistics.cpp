@@ -177,7 +177,8 @@ Sampled excess_of(const SeedTotals& seeds) {
 
 // The delta method: a seed moves the slope by its relative effect on each mean, times that
 // horizon's weight in the fit. Runs of one seed are alike, so they are taken together.
-Sampled exponent_of(std::span<const double> horizons, std::span<const Sampled> figures, double one_step) {
+Sampled exponent_of(std::span<const double> horizons, std::span<const Sampled> figures,
+                    double one_step) {
   std::vector<double> means;
   for (const Sampled& figure : figures) {
     const Estimate mean = figure.empty() ? Estimate() : estimate_of(figure);
@@ -199,7 +200,7 @@ Sampled exponent_of(std::span<const double> horizons, std::span<const Sampled> f
     // What n seeds have not shown may have a chance of 3/n, and all may agree only for want of it.
     const double unseen = std::abs(weight) * one_step * 3 / static_cast<double>(figures[i].size());
     for (auto& [seed, sum] : exponent) {
- const SeedValue& own = figures[i].at(seed);
+      const SeedValue& own = figures[i].at(seed);
       sum.value += weight * own.value;
       sum.least += weight * (weight > 0 ? own.least : own.most) - unseen;
       sum.most += weight * (weight > 0 ? own.most : own.least) + unseen;

@@ -48,6 +48,7 @@ Sampled excess_of(const SeedTotals& seeds);
 
 /// The slope of the figure's logarithm against ln T. It is empty unless the figure's interval lies
 /// above 0 at every horizon. `one_step` is the most that one step can add to the figure.
-Sampled exponent_of(std::span<const double> horizons, std::span<const Sampled> figures, double one_step = 0);
+Sampled exponent_of(std::span<const double> horizons, std::span<const Sampled> figures,
+                    double one_step = 0);
 
 }  // namespace unichain
