@@ -75,7 +75,8 @@ def draw(seed: int) -> dict[str, Any]:
         "name": f"{shape.__name__[1:]} {count} {criterion} slip={slip} penalty={penalty} {bounds}",
         "transitions": [[state, action, to, chance] for state, (aims, slips) in enumerate(moves)
                         for action, aim in enumerate(aims)
-                        for to, chance in [(aim, 1 - slip), *((s, slip / len(slips)) for s in slips)]
+                        for to, chance in [(aim, 1 - slip),
+                                           *((s, slip / len(slips)) for s in slips)]
                         if chance],
         "reward": table(lambda: -penalty if penalty and rng.random() < 0.05 else rng.random())}
     level = rng.choice([0.35, 0.45, 0.55]) * (100 if criterion == "discount" else 1)

@@ -22,7 +22,8 @@ def text_sizes(path):
 def line_widths(path):
     """In points, of every stroke."""
     widths = []
-    for stroke in re.findall(r"<path [^>]*stroke-width[^>]*>", output("pdftocairo", "-svg", path, "-")):
+    drawing = output("pdftocairo", "-svg", path, "-")
+    for stroke in re.findall(r"<path [^>]*stroke-width[^>]*>", drawing):
         matrix = re.search(r"matrix\(([^,]+),([^,]+),", stroke)
         a, b = map(float, matrix.groups()) if matrix else (1, 0)
         widths.append(float(re.search(r'stroke-width[=:]"?([\d.]+)', stroke)[1]) * math.hypot(a, b))

@@ -41,7 +41,7 @@ def is_printed_as(shown, printed):
 def run_session(text):
     """Each line shown must be printed, in that order. A line of dots stands for any others.
 
-    A command must show something. It must succeed, unless it ends in a comment such as `# status 1`.
+    A command must show something. It must succeed, unless it ends in a comment like `# status 1`.
     """
     for entry in re.split(r"^\$ ", text, flags=re.M)[1:]:
         command, *shown = entry.splitlines()
@@ -68,7 +68,7 @@ def test_the_commands_print_what_the_page_shows(page, tmp_path, monkeypatch):
 
 
 def as_shown(value, shown, about):
-    """For `print(x)  # 0.744`, x must round to that. For `# about 40`, it may be off by a quarter."""
+    """For `print(x)  # 0.744`, x must round to that. `# about 40` may be off by a quarter."""
     if about:
         assert value == pytest.approx(float(shown), rel=0.25)
     else:
@@ -83,8 +83,8 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
         if language == "python":
             if "import gymnasium" in text:
                 pytest.importorskip("gymnasium", reason="the page's Gymnasium example needs it")
-            exec(re.sub(r"print\((.*)\) +# (about )?(-?[\d.]+).*", r"as_shown(\1, '\3', '\2')", text),
-                 names)
+            printed = r"print\((.*)\) +# (about )?(-?[\d.]+).*"
+            exec(re.sub(printed, r"as_shown(\1, '\3', '\2')", text), names)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -333,8 +333,8 @@ def typeset(folder, inputs):
 def test_every_table_fits_a_page_and_the_papers_latex_sets_the_figures(stored, hostile):
     for folder in (stored[0], hostile[0]):
         # The others are wider than the class article.
-        typeset(folder, [path for path in folder.glob("*/*.tex")
-                         if not re.search("wide|main|policy-|overview|growth|slopes|venue", path.name)])
+        others = re.compile("wide|main|policy-|overview|growth|slopes|venue")
+        typeset(folder, [path for path in folder.glob("*/*.tex") if not others.search(path.name)])
 
 
 @needs_latex

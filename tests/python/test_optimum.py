@@ -66,14 +66,15 @@ def test_models_of_over_250_states(seed, tmp_path):
 
 
 def highs_optimum(model):
-    """The unichain LP, after Charnes and Cooper where every signal is a ratio to one denominator."""
+    """The unichain LP, after Charnes and Cooper where all signals have one denominator."""
     states, actions = model["states"], model["actions"]
     flow = np.zeros((states, states * actions))
     for state, action, following, chance in model["transitions"]:
         flow[state, state * actions + action] += chance
         flow[following, state * actions + action] -= chance
     total = np.ravel(model["per"]["values"]) if "per" in model else np.ones(states * actions)
-    found = linprog(-np.ravel(model["reward"]), [np.ravel(c["values"]) for c in model["constraints"]],
+    found = linprog(-np.ravel(model["reward"]),
+                    [np.ravel(c["values"]) for c in model["constraints"]],
                     [c["at_most"] for c in model["constraints"]],
                     np.vstack([flow, total]), np.r_[np.zeros(states), 1])
     return -found.fun if found.success else rational_lp.INFEASIBLE

@@ -79,8 +79,8 @@ def test_the_states_that_randomise_are_named(tries):
 def arms(count):
     """Arm i costs i/count and pays the root of that, so that every arm is a corner."""
     costs = np.linspace(0, 1, count + 1)
-    model = uc.Model(np.ones((1, count + 1, 1)), np.sqrt(costs)[None], signals={"cost": costs[None]},
-                     constraints=["cost<=0.5"])
+    model = uc.Model(np.ones((1, count + 1, 1)), np.sqrt(costs)[None],
+                     signals={"cost": costs[None]}, constraints=["cost<=0.5"])
     return model, costs
 
 

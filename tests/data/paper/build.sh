@@ -2,7 +2,7 @@
 # Builds onecolumn.pdf and twocolumn.pdf in the folder that is given, with every kind of panel.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
-unichain=$UNICHAIN
+unichain=${UNICHAIN:?}
 out=$1
 
 "$unichain" sweep "$here/sweep.json" --out "$out/results" >/dev/null
