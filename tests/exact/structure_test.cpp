@@ -237,6 +237,25 @@ BOOST_AUTO_TEST_CASE(a_chain_that_fills_in_is_iterated_to_its_known_law) {
   BOOST_TEST(mean.error < 1e-12);
 }
 
+BOOST_AUTO_TEST_CASE(a_line_that_starts_again_is_eliminated_without_fill) {
+  // The age rises with chance 0.99, and otherwise starts again at 0, so its law is geometric.
+  constexpr std::uint32_t kLast = 2000;
+  SparseChain<double> chain;
+  for (std::uint32_t age = 0; age <= kLast; ++age) {
+    chain.add(std::min(age + 1, kLast), 0.99);
+    chain.add(0, 0.01);
+    chain.graph.end_node();
+  }
+  for (const std::uint32_t root : {0U, kLast}) {
+    Evaluator<double> evaluator(kNoRoomForFill, true);
+    evaluator.set_chain(chain);
+    evaluator.root_at(root);
+    BOOST_TEST(!evaluator.is_iterating());
+    BOOST_TEST(evaluator.long_run_law({})[1000] == 0.01 * std::pow(0.99, 1000),
+               boost::test_tools::tolerance(1e-11));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(many_questions_to_one_chain_change_from_iteration_to_elimination) {
   std::vector<double> law;
   Evaluator<double> evaluator({}, true);

@@ -102,3 +102,28 @@ def test_gamblers_ruin_is_checked_to_its_own_size(up, tmp_path):
                     "reward": [[0]] * last + [[1]]}, tmp_path)
     expect_right(found, 1 / (1 + ((1 - up) / up) ** (last // 2)))
     assert "digits" not in found.method and "rationals" not in found.method
+
+
+def lake(side, slip, rng):
+    """A move slips to either side. The far corner pays, and it and the holes absorb."""
+    last, moves = side * side - 1, []
+    for state in range(last + 1):
+        row, column = divmod(state, side)
+        across = [state - (column > 0), state + (column < side - 1)]
+        along = [state - side * (row > 0), state + side * (row < side - 1)]
+        if state == last or (state > 0 and rng.random() < 0.15):
+            moves.append([state, 0, state, 1])
+            continue
+        for action, aim in enumerate(across + along):
+            moves.append([state, action, aim, 1 - slip])
+            moves += [[state, action, to, slip / 2] for to in (along if action < 2 else across)]
+    return {"format": "cmdp/1", "states": last + 1, "actions": 4, "transitions": moves,
+            "reward": [[0] * 4] * last + [[1] * 4]}
+
+
+@pytest.mark.parametrize("side, seed", [(20, 1), (30, 0)])
+def test_a_lake_where_a_policy_can_linger_is_checked_in_doubles(side, seed, tmp_path):
+    model = lake(side, Fraction(1, 50), random.Random(seed))
+    found = answer(model, tmp_path)
+    assert "digits" not in found.method and "rationals" not in found.method
+    expect_right(found, Fraction(answer(model, tmp_path, exact=True).optimal_reward_exact))

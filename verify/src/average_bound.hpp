@@ -151,8 +151,7 @@ class AverageBound {
   }
 
   /// P f − f after a choice, as a sum of differences, which is exactly 0 where f is level. `rest`
-  /// is
-  /// added to f, unless it is empty.
+  /// is added to f, unless it is empty.
   template <class Visit>
   N change(std::size_t choice, std::size_t place, const std::vector<V>& f,
            const std::vector<V>& rest, const Visit& visit) const {
@@ -169,7 +168,12 @@ class AverageBound {
       const auto exactly = [&] {
         return exact_->probabilities[&to - model_.transitions(0).data()];
       };
-      sum += given(to.probability, exactly) * rise_to(place_of(to.next));
+      const std::size_t next = place_of(to.next);
+      if (f[next] == f[place] && rest.empty()) {
+        visit(next);
+      } else {
+        sum += given(to.probability, exactly) * rise_to(next);
+      }
     }
     return problem_.discount ? going_on_ * sum + stopping_ * mean_over(starts_, rise_to) : sum;
   }

@@ -96,18 +96,17 @@ Record frontier_fields(const SolveResult& result) {
   const std::vector<FrontierPoint>& points = result.frontier;
   DataTable frontier{.caption = frontier_sentence(result) +
                                 " --out DIR draws it, and stores their policies."};
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    const auto [low, high] = points[i].optimum_interval;
-    Record row{{"bound", Amount{points[i].bound, 10}, "bound"},
-               {"optimal_reward", points[i].optimal_reward},
+  for (const FrontierPoint& point : points) {
+    const auto [low, high] = point.optimum_interval;
+    Record row{{"bound", Amount{point.bound, 10}, "bound"},
+               {"optimal_reward", point.optimal_reward},
                {"optimum_interval", std::vector{low, high}},
-               {"possible_miss", points[i].largest_miss}};
+               {"possible_miss", point.largest_miss}};
     row.push_back(shown("optimum", supported_text(low, high, 10)));
-    if (points[i].largest_miss > 0)
+    if (point.largest_miss > 0)
       frontier.caption += fmt::format(" At {:.10g} the policy may miss a bound by {:.1e}.",
-                                      points[i].bound, points[i].largest_miss);
-    frontier.rows.push_back(row +
-                            attainment(*result.problem.model, points[i].policy, points[i].mixture));
+                                      point.bound, point.largest_miss);
+    frontier.rows.push_back(row + attainment(*result.problem.model, point.policy, point.mixture));
   }
   DataTable given;
   for (const auto& [name, value, reward] : result.policy_points) {

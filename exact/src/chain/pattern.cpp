@@ -12,6 +12,8 @@ constexpr double kDenseDiscount = 0.2;
 /// A shorter dense end is not worth the blocked kernel.
 constexpr std::size_t kShortestDenseEnd = 48;
 constexpr std::size_t kAlwaysNarrow = 64;
+/// A hub is led to from at least one node in this many.
+constexpr std::size_t kNodesPerEntry = 4;
 
 /// The graph on the `nodes`, which `place` numbers from `first` on.
 Graph part_of(const Graph& graph, std::span<const std::uint32_t> nodes,
@@ -24,6 +26,26 @@ Graph part_of(const Graph& graph, std::span<const std::uint32_t> nodes,
     part.end_node();
   }
   return part;
+}
+
+/// The nodes to which very many edges lead, such as a state in which every run starts again.
+std::vector<bool> hubs_of(const Graph& graph) {
+  std::vector<std::uint32_t> entries(graph.size());
+  std::vector<bool> is_hub(graph.size());
+  for (const std::uint32_t target : graph.targets) {
+    if (++entries[target] == kAlwaysNarrow + graph.size() / kNodesPerEntry) is_hub[target] = true;
+  }
+  return is_hub;
+}
+
+/// A hub fills in only its own row when it comes last. `states` are the graph's nodes, in order.
+void put_hubs_last(const Graph& graph, std::span<std::uint32_t> states) {
+  const std::vector<bool> is_hub = hubs_of(graph);
+  std::vector<std::uint32_t> hubs;
+  std::size_t others = 0;
+  for (std::size_t node = 0; node < states.size(); ++node)
+    (is_hub[node] ? hubs.emplace_back() : states[others++]) = states[node];
+  std::ranges::copy(hubs, states.data() + others);
 }
 
 void number_positions(Pattern& pattern) {
@@ -42,7 +64,10 @@ void order_by_blocks(const Graph& graph, Pattern& pattern) {
     const std::span<std::uint32_t> states =
         std::span(pattern.order).subspan(block.first, block.size());
     const Graph part = part_of(graph, states, pattern.position, pattern.block_starts[index]);
-    if (has_narrow_envelope(part)) continue;
+    if (has_narrow_envelope(part)) {
+      put_hubs_last(part, states);
+      continue;
+    }
     std::vector<std::uint32_t> ordered = minimum_degree_order(part);
     for (std::uint32_t& node : ordered) node = states[node];
     std::ranges::copy(ordered, states.begin());
@@ -53,12 +78,14 @@ void order_by_blocks(const Graph& graph, Pattern& pattern) {
 void choose_order(const Graph& graph, const std::vector<std::uint32_t>& roots, Pattern& pattern) {
   pattern.position.assign(graph.size(), 0);
   for (const std::uint32_t root : roots) pattern.position[root] = kNone;
-  pattern.order.reserve(graph.size() - roots.size());
-  for (std::uint32_t state = 0; state < graph.size(); ++state) {
-    if (pattern.position[state] != kNone) pattern.order.push_back(state);
-  }
+  pattern.order.resize(graph.size());
+  std::iota(pattern.order.begin(), pattern.order.end(), 0);
+  const bool is_narrow = has_narrow_envelope(graph);
+  if (is_narrow) put_hubs_last(graph, pattern.order);
+  std::erase_if(pattern.order,
+                [&](std::uint32_t state) { return pattern.position[state] == kNone; });
   number_positions(pattern);
-  if (!has_narrow_envelope(graph)) return order_by_blocks(graph, pattern);
+  if (!is_narrow) return order_by_blocks(graph, pattern);
   pattern.block_starts.push_back(static_cast<std::uint32_t>(pattern.size()));
 }
 
@@ -184,9 +211,12 @@ class Filler {
 bool has_narrow_envelope(const Graph& graph) {
   const std::size_t size = graph.size();
   if (size <= kAlwaysNarrow || 8 * graph.targets.size() >= size * size) return true;
+  const std::vector<bool> is_hub = hubs_of(graph);
   std::vector<std::uint32_t> reach(size);
   for (std::uint32_t node = 0; node < size; ++node) {
+    if (is_hub[node]) reach[node] = static_cast<std::uint32_t>(size);
     for (const std::uint32_t target : graph[node]) {
+      if (is_hub[node] || is_hub[target]) continue;
       const auto [low, high] = std::minmax(node, target);
       reach[high] = std::max(reach[high], high - low);
     }

@@ -63,7 +63,8 @@ struct Pattern {
   }
 };
 
-/// Whether eliminating in the states' own order fills in little: a band, an arrow or a dense chain.
+/// Whether eliminating in the states' own order, with any hubs last, fills in little: a band, an
+/// arrow or a dense chain.
 bool has_narrow_envelope(const Graph& graph);
 
 /// One block in the states' own order when the envelope is narrow. Otherwise each strong component

@@ -6,7 +6,12 @@
 namespace unichain {
 namespace {
 
-Graph allowed_graph(const Model& model, const std::vector<bool>& allowed) {
+bool has_free_move(std::span<const std::uint32_t> free_moves, std::size_t state) {
+  return !free_moves.empty() && free_moves[state] != kNone;
+}
+
+Graph allowed_graph(const Model& model, const std::vector<bool>& allowed,
+                    std::span<const std::uint32_t> free_moves) {
   Graph graph;
   graph.targets.reserve(model.transition_count());
   for (std::size_t state = 0; state < model.state_count(); ++state) {
@@ -14,6 +19,7 @@ Graph allowed_graph(const Model& model, const std::vector<bool>& allowed) {
       if (!allowed[choice]) continue;
       for (const Transition& to : model.transitions(choice)) graph.targets.push_back(to.next);
     }
+    if (has_free_move(free_moves, state)) graph.targets.push_back(free_moves[state]);
     graph.end_node();
   }
   return graph;
@@ -22,7 +28,7 @@ Graph allowed_graph(const Model& model, const std::vector<bool>& allowed) {
 /// Forbids the `doomed` choices, and then all that lead to a state left with no way to move.
 /// Following that at once spares a long chain one round of strong components for each state.
 void forbid_choices(const Model& model, const Graph& predecessors, std::vector<std::size_t> doomed,
-                    std::vector<bool>& allowed) {
+                    std::span<const std::uint32_t> free_moves, std::vector<bool>& allowed) {
   const auto can_move = [&](std::size_t state) {
     for (const std::size_t choice : model.choices(state)) {
       const std::span<const Transition> row = model.transitions(choice);
@@ -36,7 +42,7 @@ void forbid_choices(const Model& model, const Graph& predecessors, std::vector<s
     if (!allowed[choice]) continue;
     allowed[choice] = false;
     const std::size_t state = model.state_of(choice);
-    if (can_move(state)) continue;
+    if (can_move(state) || has_free_move(free_moves, state)) continue;
     for (const std::uint32_t entering : predecessors[state]) {
       if (model.state_of(entering) != state) doomed.push_back(entering);
     }
@@ -68,11 +74,12 @@ Graph predecessor_choices(const Model& model) {
   });
 }
 
-EndComponents end_components(const Model& model, std::vector<bool> allowed) {
+EndComponents end_components(const Model& model, std::vector<bool> allowed,
+                             std::span<const std::uint32_t> free_moves) {
   Graph predecessors;
   Partition strong;
   while (true) {
-    strong = strong_components(allowed_graph(model, allowed));
+    strong = strong_components(allowed_graph(model, allowed, free_moves));
     std::vector<std::size_t> leaving;
     for (std::size_t choice = 0; strong.count > 1 && choice < model.choice_count(); ++choice) {
       const auto leaves = [&](const Transition& to) {
@@ -83,13 +90,14 @@ EndComponents end_components(const Model& model, std::vector<bool> allowed) {
     }
     if (leaving.empty()) break;
     if (predecessors.size() == 0) predecessors = predecessor_choices(model);
-    forbid_choices(model, predecessors, std::move(leaving), allowed);
+    forbid_choices(model, predecessors, std::move(leaving), free_moves, allowed);
   }
   EndComponents components{{std::vector<std::uint32_t>(model.state_count(), kNone)},
                            std::move(allowed)};
   std::vector<std::uint32_t> numbers(strong.count, kNone);
   for (std::size_t choice = 0; choice < model.choice_count(); ++choice) {
-    if (!components.internal[choice]) continue;
+    if (!components.internal[choice] && !has_free_move(free_moves, model.state_of(choice)))
+      continue;
     std::uint32_t& number = numbers[strong.of[model.state_of(choice)]];
     if (number == kNone) number = static_cast<std::uint32_t>(components.states.count++);
     components.states.of[model.state_of(choice)] = number;

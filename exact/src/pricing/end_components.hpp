@@ -44,7 +44,9 @@ bool next_policy(const Model& model, DeterministicPolicy& policy);
 Graph predecessor_choices(const Model& model);
 
 /// Uses only the `allowed` choices.
-EndComponents end_components(const Model& model, std::vector<bool> allowed);
+/// `free_moves` may give each state one more successor, or kNone. They must form round trips.
+EndComponents end_components(const Model& model, std::vector<bool> allowed,
+                             std::span<const std::uint32_t> free_moves = {});
 
 /// A rank for each state, level in a component, that each other choice can lower.
 std::vector<std::uint32_t> ranks_of(const Model& model, const EndComponents& components);

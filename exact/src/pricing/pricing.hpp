@@ -46,12 +46,13 @@ class Pricer {
       stopping_.emplace(numbers.dynamics, components, budget, evaluator.may_iterate(), on_round_);
   }
 
-  /// The next pricing starts from this policy, as far as it stays inside the components.
+  /// The next pricing starts from this policy.
   void start_from(const DeterministicPolicy& policy) {
     if (policy_.empty()) policy_ = improver_.greedy(numbers_.signals[0]);
     for (std::size_t state = 0; state < policy.size(); ++state) {
       if (improver_.allows(policy[state])) policy_[state] = policy[state];
     }
+    if (stopping_) stopping_->take_exits(policy);
   }
 
   /// Stops improving once the bound is within `share` of the size of the rewards in use, or within

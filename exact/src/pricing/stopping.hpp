@@ -48,6 +48,7 @@ class StoppingProblem {
     moves_.assign(nodes, kNone);
     for (std::uint32_t choice = 0; choice < model.choice_count(); ++choice) {
       longest_row_ = std::max(longest_row_, model.transitions(choice).size());
+      add_arrivals(choice);
       if (components.states.of[model.state_of(choice)] == kNone)
         moves_[node_of_[model.state_of(choice)]] = choice;
     }
@@ -56,6 +57,16 @@ class StoppingProblem {
         if (!components.internal[choice]) emit(node_of_[model.state_of(choice)], choice);
       }
     });
+  }
+
+  /// The next search starts from those of the `choices` that leave their node.
+  template <class Choices>
+  void take_exits(const Choices& choices) {
+    std::fill_n(moves_.begin(), components_.states.count, kNone);
+    for (const std::size_t choice : choices) {
+      if (choice != kNone && !components_.internal[choice])
+        moves_[node_of_[model_.state_of(choice)]] = static_cast<std::uint32_t>(choice);
+    }
   }
 
   /// An upper bound on the best expected gain from `initial`, given one on each component's gain.
@@ -79,9 +90,8 @@ class StoppingProblem {
     const std::optional<S> reached = iterate({gains, initial, 0, S(kNoisyBonuses) * bonus, enough});
     if (reached && *reached >= enough) return bound;
     const S value = reached.value_or(top_);
-    const S near = value + std::max(slack, S(S(kLingeringShare) * largest));
-    bound_near({gains, initial, bonus, bonus / S(2), top_, &bound}, std::min(top_, near), largest,
-               value + std::max(slack, S(S(kCorrectedShare) * magnitude(value))));
+    const S near = value + std::max(slack, S(S(kCorrectedShare) * largest));
+    bound_near({gains, initial, bonus, bonus / S(2), std::min(top_, near), &bound}, value, slack);
     return bound;
   }
 
@@ -109,8 +119,8 @@ class StoppingProblem {
     ValueBound<S>* bound = nullptr;
     /// A move also needs an excess of this share of the values about it.
     S least_share = 0;
-    /// With these, the values are their correction, and `gains` are as well. The bonus is then
-    /// twice the `least_share` of what is rounded.
+    /// With these, the values are their correction, and `gains` are as well. The bonus for a bound
+    /// is then twice the `least_share` of what is rounded.
     const std::vector<S>* base = nullptr;
   };
   struct Improvement {
@@ -123,7 +133,7 @@ class StoppingProblem {
     // Only rounding can bring a policy back.
     for (std::unordered_set<std::size_t> seen; seen.insert(hash_of_moves()).second;) {
       on_round_();
-      if (!evaluate(task)) break;
+      evaluate(task);
       CompensatedSum<S> start;
       for (std::size_t state = 0; state < task.initial.size(); ++state)
         start.add(task.initial[state] * whole_value(node_of_[state], values_, task));
@@ -162,70 +172,84 @@ class StoppingProblem {
 
   /// One bonus for all moves is too coarse where the passage is long, or the answer is far below
   /// the largest gain, as the chance of a rare event is. So the values are found to their own last
-  /// digits, and then corrected by what their residuals and their rounding need.
-  void bound_by_correction(const Task& task) {
+  /// digits, which it returns, and then corrected by what their residuals and their rounding need.
+  std::vector<S> bound_by_correction(const Task& task) {
     const S share = S(checker_roundings(longest_row_) * kRoundoff<S>);
     std::vector<S> gains = task.gains;
     for (S& gain : gains) gain += share * magnitude(gain);
     const Restore<S> top(top_, std::ranges::max(gains));
     iterate({gains, task.initial, 0, 0, top_, nullptr, share});
-    const std::vector<std::uint32_t> answer = moves_;
-    const std::vector<S> base = values_;
-    for (std::size_t node = 0; node < gains.size(); ++node) gains[node] -= base[node];
-    iterate({gains, task.initial, 0, 0, task.bound->at_start, task.bound, share, &base});
-    moves_ = answer;
+    std::vector<S> base = values_;
+    const auto correct = [&](const S& enough, ValueBound<S>* bound) {
+      std::vector<S> rest = gains;
+      for (std::size_t node = 0; node < rest.size(); ++node) rest[node] -= base[node];
+      iterate({rest, task.initial, 0, 0, enough, bound, share, &base});
+    };
+    // An excess below the rounding of the values counts when it is earned very often.
+    correct(top_, nullptr);
+    for (std::size_t node = 0; node < base.size(); ++node) base[node] += values_[node];
+    const Restore<std::vector<std::uint32_t>> answer(moves_, moves_);
+    correct(task.bound->at_start, task.bound);
+    return base;
   }
 
-  /// Tries a few bounds, until one is below `near`. One above `close` is worth a correction.
-  void bound_near(const Task& task, const S& near, const S& largest, const S& close) {
-    std::vector<std::uint32_t> answer = moves_;
-    const std::vector<S> values = values_;
-    iterate({task.gains, task.initial, task.bonus, task.least_excess, near, task.bound});
-    moves_ = answer;
-    if (task.bound->at_start > close) bound_by_correction(task);
-    answer = moves_;
-    for (const double share : kPlateauShares) {
-      if (task.bound->at_start < near) return;
-      bound_merged(task, plateaus_of(values, S(S(share) * largest)), kMostMergers);
+  /// Tries a few bounds, until one is near the `value`.
+  void bound_near(const Task& task, const S& value, const S& slack) {
+    {
+      const Restore<std::vector<std::uint32_t>> answer(moves_, moves_);
+      iterate(task);
     }
-    if (task.bound->at_start >= near) iterate(task);
-    moves_ = answer;
+    const auto is_near = [&](const S& to) {
+      return task.bound->at_start <= to + std::max(slack, S(S(kCorrectedShare) * magnitude(to)));
+    };
+    if (is_near(value)) return;
+    const std::vector<S> values = bound_by_correction(task);
+    std::vector<S> by_state;
+    for (const std::uint32_t node : node_of_) by_state.push_back(values[node]);
+    const S corrected =
+        std::inner_product(by_state.begin(), by_state.end(), task.initial.begin(), S(0));
+    for (const double share : kPlateauShares) {
+      if (is_near(corrected)) return;
+      bound_merged(task, round_trips_on_plateaus(by_state, S(share)));
+    }
   }
 
-  /// Free passage within each of the `groups` of nodes can only raise the value. On a plateau it
-  /// hardly does, and leaves nowhere to linger.
-  void bound_merged(const Task& task, const Partition& groups, int mergers) const {
-    const EndComponents merged = with_groups_merged(model_, node_of_, task.gains.size(), groups);
+  /// Free passage can only raise the value. On a plateau it hardly does, and leaves nowhere to
+  /// linger.
+  void bound_merged(const Task& task, const std::vector<std::uint32_t>& free_moves) const {
+    const EndComponents merged =
+        end_components(model_, std::vector<bool>(model_.choice_count(), true), free_moves);
     StoppingProblem coarse(dynamics_, merged, budget_, evaluator_.may_iterate(), on_round_);
-    coarse.top_ = top_;
     coarse.predecessors_ = predecessors_;
+    coarse.take_exits(moves_);
     std::vector<S> gains(merged.states.count, std::ranges::min(task.gains));
     for (std::size_t state = 0; state < node_of_.size(); ++state) {
-      const std::uint32_t node = node_of_[state];
       const std::uint32_t own = coarse.node_of_[state];
-      if (node < task.gains.size()) gains[own] = std::max(gains[own], task.gains[node]);
-      if (groups.of[node] == kNone) coarse.moves_[own] = moves_[node];
+      if (node_of_[state] < task.gains.size())
+        gains[own] = std::max(gains[own], task.gains[node_of_[state]]);
     }
-    const Task same{gains, task.initial, task.bonus, task.least_excess, task.enough, task.bound};
-    if (!coarse.iterate(same) && coarse.runs_for_ever_ && mergers > 1)
-      coarse.bound_merged(same, coarse.evaluator_.classes(), mergers - 1);
+    coarse.bound_by_correction({gains, task.initial, 0, 0, top_, task.bound});
   }
 
-  /// Visits the other nodes that a choice leads to, with their chances given that it leaves.
-  template <class Visit>
-  void for_each_arrival(std::size_t choice, const Visit& visit) const {
+  void add_arrivals(std::size_t choice) {
     const std::uint32_t node = node_of_[model_.state_of(choice)];
     S leaving = 0;
     for (const Transition& to : model_.transitions(choice)) {
-      if (node_of_[to.next] != node) leaving += dynamics_.chance(to);
+      if (node_of_[to.next] == node) continue;
+      arrivals_.targets.push_back(node_of_[to.next]);
+      leaving += chances_.emplace_back(dynamics_.chance(to));
     }
-    for (const Transition& to : model_.transitions(choice)) {
-      if (node_of_[to.next] != node) visit(node_of_[to.next], dynamics_.chance(to) / leaving);
-    }
+    arrivals_.end_node();
+    for (const std::size_t edge : arrivals_.edges(choice)) chances_[edge] /= leaving;
   }
 
-  /// Sets the values, unless the policy runs for ever, as it can once nodes have been merged.
-  bool evaluate(const Task& task) {
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_arrival(std::size_t choice, const Visit& visit) const {
+    for (const std::size_t edge : arrivals_.edges(choice))
+      visit(arrivals_.targets[edge], chances_[edge]);
+  }
+
+  void evaluate(const Task& task) {
     SparseChain<S> chain;
     std::vector<S> stopped;
     for (std::size_t node = 0; node < moves_.size(); ++node) {
@@ -238,12 +262,9 @@ class StoppingProblem {
       chain.graph.end_node();
     }
     evaluator_.set_chain(std::move(chain));
-    runs_for_ever_ = evaluator_.classes().count > stopped.size();
-    if (runs_for_ever_) return false;
-    values_ = task.base != nullptr
-                  ? evaluator_.correction_of(*task.base, stopped, S(2) * task.least_share)
-                  : evaluator_.absorbed(std::move(stopped), task.bonus);
-    return true;
+    const S share = task.bound != nullptr ? S(2) * task.least_share : S(0);
+    values_ = task.base != nullptr ? evaluator_.correction_of(*task.base, stopped, share)
+                                   : evaluator_.absorbed(std::move(stopped), task.bonus);
   }
 
   /// Takes the move of the largest excess over the node's value, if that is large enough.
@@ -267,10 +288,12 @@ class StoppingProblem {
           excess += chance * (base[next] - base[node]);
           allowance += chance * rounded_size(base, values, node, next, S(2 * task.least_share));
         } else if (task.least_share > S(0)) {
-          allowance -= chance * (magnitude(values[next]) + magnitude(values[node]));
+          allowance += chance * (magnitude(values[next]) + magnitude(values[node]));
         }
       });
-      offer(choice, excess + task.least_share * allowance);
+      // A bound needs room for rounding, and an answer must not follow it.
+      offer(choice,
+            excess + (task.bound != nullptr ? task.least_share : -task.least_share) * allowance);
     }
     return best;
   }
@@ -307,10 +330,8 @@ class StoppingProblem {
   std::vector<std::uint32_t> sweep_order(const std::vector<S>& gains) const {
     Graph quotient;
     for (std::size_t node = 0; node < moves_.size(); ++node) {
-      for (const std::uint32_t choice : exits_[node]) {
-        for (const Transition& to : model_.transitions(choice))
-          quotient.targets.push_back(node_of_[to.next]);
-      }
+      for (const std::uint32_t choice : exits_[node])
+        std::ranges::copy(arrivals_[choice], std::back_inserter(quotient.targets));
       quotient.end_node();
     }
     const auto best = static_cast<std::uint32_t>(std::ranges::max_element(gains) - gains.begin());
@@ -345,11 +366,13 @@ class StoppingProblem {
   std::vector<std::uint32_t> node_of_;
   /// For each node, the choices that may leave it.
   Graph exits_;
+  /// For each choice, the other nodes that it leads to; and their chances, given that it leaves.
+  Graph arrivals_;
+  std::vector<S> chances_;
   std::vector<std::uint32_t> order_;
   /// The choice by which each node moves on, or kNone to stop.
   std::vector<std::uint32_t> moves_;
   std::vector<S> values_;
-  bool runs_for_ever_ = false;
 };
 
 }  // namespace unichain

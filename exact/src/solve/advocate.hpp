@@ -1,7 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <deque>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -49,23 +50,31 @@ class Advocate {
 
   /// The answer is itself the witness.
   Solution solution_by(const Lottery& answer) {
-    Evaluated evaluated = evaluate(answer, columns_.evaluator().may_iterate());
-    if (!evaluated.has_iterated) require_optimal(evaluated.earnings, {});
-    witness_.primal = parts_of(answer, evaluated);
-    const std::vector<Rational> least =
-        kIsExact<S> ? std::vector<Rational>() : floors_of(witness_.primal);
-    if (evaluated.has_iterated) require_optimal(evaluated.earnings, least);
-    make_up_shortfalls(least, witness_.primal);
+    seemed_optimal_ = true;
+    // These were rejected before their proof, and hold much memory.
+    std::erase_if(studied_, [](const Studied& own) { return own.witness != nullptr; });
+    Shares shares = shares_of(answer);
+    const std::vector<Earning> earnings = earnings_of(shares);
+    const bool has_iterated = std::ranges::any_of(
+        shares, [&](const auto& share) { return studied_[share.first].has_iterated; });
+    if (!has_iterated) require_optimal(earnings, {});
+    const std::vector<Rational> least = kIsExact<S> ? std::vector<Rational>() : floors_of(shares);
+    if (has_iterated) require_optimal(earnings, least);
+    make_up_shortfalls(least, shares);
+    witness_.primal.clear();
+    for (const auto& [index, weight] : shares)
+      witness_.primal.emplace_back(part_of(studied_[index])).weight = weight;
     Solution solution{.proof = closed(checker_.optimum(witness_))};
     if (job_.options.keeps_witness)
       solution.witness = std::make_shared<const Witness<Rational>>(in_fractions(witness_));
-    return with_values(std::move(solution), evaluated.earnings);
+    return with_values(std::move(solution), earnings);
   }
 
   /// For a policy that passes so rarely between two sets of states that no bias of this many digits
   /// bounds it. Elimination evaluates it, and must agree with what was proved of a mixture.
   Solution solution_beside(Solution of_mixture, const std::vector<S>& policy) {
-    const std::vector<Earning> earnings = evaluate({{1, policy}}, false).earnings;
+    const std::vector<Earning> earnings =
+        PolicyWitness<S>(numbers_, policy, job_.options.budget, false).earnings();
     require_optimal(earnings, {});
     of_mixture.proves_policy = false;
     return with_values(std::move(of_mixture), earnings);
@@ -75,42 +84,60 @@ class Advocate {
   bool seemed_optimal() const { return seemed_optimal_; }
 
  private:
-  struct Evaluated {
-    std::deque<PolicyWitness<S>> policies;
-    std::vector<Earning> earnings;
+  /// The candidates and their safer neighbours share most of their policies, so each is kept.
+  struct Studied {
+    std::vector<S> policy;
+    /// Until it has given the part.
+    std::unique_ptr<PolicyWitness<S>> witness;
     bool has_iterated = false;
+    std::vector<Earning> earnings = {};
+    Part<V> part = {};
+    std::vector<Rational> floors = {};
   };
+  /// The weight of each studied policy.
+  using Shares = std::map<std::size_t, Rational>;
 
-  Evaluated evaluate(const Lottery& lottery, bool may_iterate) {
-    seemed_optimal_ = true;
-    Evaluated all{.earnings = std::vector<Earning>(numbers_.signals.size())};
+  Shares shares_of(const Lottery& lottery) {
+    Shares shares;
     for (const auto& [weight, policy] : lottery) {
       job_.control.throw_if_stopped();
-      const auto& own =
-          all.policies.emplace_back(numbers_, policy, job_.options.budget, may_iterate);
-      all.has_iterated = all.has_iterated || own.has_iterated();
-      const std::vector<Earning> earnings = own.earnings();
-      for (std::size_t g = 0; g < earnings.size(); ++g) {
+      const std::size_t index =
+          std::ranges::find(studied_, policy, &Studied::policy) - studied_.begin();
+      shares[index] += weight;
+      if (index < studied_.size()) continue;
+      Studied own{policy, std::make_unique<PolicyWitness<S>>(numbers_, policy, job_.options.budget,
+                                                             columns_.evaluator().may_iterate())};
+      own.has_iterated = own.witness->has_iterated();
+      own.earnings = own.witness->earnings();
+      studied_.push_back(std::move(own));
+    }
+    return shares;
+  }
+
+  std::vector<Earning> earnings_of(const Shares& shares) const {
+    std::vector<Earning> all(numbers_.signals.size());
+    for (const auto& [index, weight] : shares) {
+      for (std::size_t g = 0; g < all.size(); ++g) {
         for (const auto field :
              {&Earning::value, &Earning::denominator, &Earning::excess, &Earning::size})
-          all.earnings[g].*field += weight * earnings[g].*field;
+          all[g].*field += weight * studied_[index].earnings[g].*field;
       }
     }
     return all;
   }
 
-  static std::vector<Part<V>> parts_of(const Lottery& lottery, Evaluated& evaluated) {
-    std::vector<Part<V>> parts;
-    for (std::size_t j = 0; j < lottery.size(); ++j)
-      parts.push_back(evaluated.policies[j].part(lottery[j].first));
-    return parts;
+  static const Part<V>& part_of(Studied& own) {
+    if (own.witness) own.part = own.witness->part();
+    own.witness.reset();
+    return own.part;
   }
 
-  std::vector<Rational> floors_of(const std::vector<Part<V>>& parts) const {
-    std::vector<Rational> least(parts[0].potentials.size());
-    for (const Part<V>& part : parts) {
-      const std::vector<Rational> own = checker_.floors(witness_.level, part);
-      for (std::size_t i = 0; i < own.size(); ++i) least[i] += part.weight * own[i];
+  std::vector<Rational> floors_of(const Shares& shares) {
+    std::vector<Rational> least(numbers_.signals.size());
+    for (const auto& [index, weight] : shares) {
+      Studied& own = studied_[index];
+      if (own.floors.empty()) own.floors = checker_.floors(witness_.level, part_of(own));
+      for (std::size_t g = 0; g < least.size(); ++g) least[g] += weight * own.floors[g];
     }
     return least;
   }
@@ -158,11 +185,9 @@ class Advocate {
   }
 
   /// Mixes in as little of `safer` as makes up every shortfall. It is false when none does.
-  bool mix_in(const Lottery& safer, const std::vector<Rational>& least,
-              std::vector<Part<V>>& parts) {
+  bool mix_in(const Lottery& safer, const std::vector<Rational>& least, Shares& shares) {
     if (safer.empty()) return false;
-    Evaluated evaluated = evaluate(safer, columns_.evaluator().may_iterate());
-    std::vector<Part<V>> others = parts_of(safer, evaluated);
+    const Shares others = shares_of(safer);
     const std::vector<Rational> room = floors_of(others);
     Rational share;
     for (std::size_t g = 1; g < numbers_.signals.size(); ++g) {
@@ -170,30 +195,27 @@ class Advocate {
       if (room[g] <= -4 * least[g]) return false;
       share = std::max(share, to_rational(to_wide(-least[g] / room[g] * 9 / 8)));
     }
-    for (Part<V>& part : parts) part.weight *= 1 - share;
-    for (Part<V>& other : others) {
-      other.weight *= share;
-      parts.push_back(std::move(other));
-    }
+    for (auto& [index, weight] : shares) weight *= 1 - share;
+    for (const auto& [index, weight] : others) shares[index] += share * weight;
     return true;
   }
 
   /// Rounding leaves an active bound just out of proof, and a little of a safer policy restores it.
   /// At the edge of reach there is none.
-  void make_up_shortfalls(const std::vector<Rational>& least, std::vector<Part<V>>& parts) {
+  void make_up_shortfalls(const std::vector<Rational>& least, Shares& shares) {
     const auto is_met = [](const Rational& margin) { return margin >= 0; };
     if (kIsExact<S> ||
         std::all_of(least.data() + 1, least.data() + numbers_.signals.size(), is_met) ||
-        mix_in(safer_, least, parts))
+        mix_in(safer_, least, shares))
       return;
     bool has_room = false;
     for (const double spare : kSpareShortfalls) {
       const Lottery safer = safer_by(spare, least);
-      if (mix_in(safer, least, parts)) return;
+      if (mix_in(safer, least, shares)) return;
       has_room = has_room || !safer.empty();
     }
     // The best of those may need a policy with two wells, whose margins no bias in doubles proves.
-    if (has_room) mix_in(safest(), least, parts);
+    if (has_room) mix_in(safest(), least, shares);
   }
 
   Verified closed(Verified proof) {
@@ -250,6 +272,7 @@ class Advocate {
   /// As the search has it.
   Rational optimum_;
   Lottery safer_;
+  std::vector<Studied> studied_;
   bool seemed_optimal_ = false;
 };
 

@@ -208,15 +208,23 @@ class Attempt {
     const auto connected = [&] {
       return job_.components.states.count == 1 && form.find_connected(mixture, accept);
     };
+    const auto found_in_wide = [&] {
+      ColumnGeneration<Wide> wide(job_, false);
+      if (problem_.per) wide.set_level(convert<Rational>(columns_.numbers().origins[0]));
+      return StationaryForm<Wide>(wide).find(wide.mix(floors().least, leads_.best), accept);
+    };
+    if constexpr (std::is_same_v<S, Precise>) {
+      // The policy is given in doubles, so only its proof needs these digits.
+      try {
+        if (columns_.is_coarse() && leads_.best.size() > 1 && found_in_wide()) return true;
+      } catch (const NumericalError&) {
+        // Rounding has put the bounds out of the mixture's reach.
+      }
+    }
     if constexpr (std::is_same_v<S, double>) {
       // The share of two wells is decided between them, where a double may hold no mass, and an
       // iteration only noise.
-      const auto with_every_mass = [&] {
-        ColumnGeneration<Wide> wide(job_, false);
-        if (problem_.per) wide.set_level(columns_.numbers().origins[0]);
-        return StationaryForm<Wide>(wide).find(wide.mix(floors().least, leads_.best), accept) ||
-               connected();
-      };
+      const auto with_every_mass = [&] { return found_in_wide() || connected(); };
       // Nothing narrows or purifies a mixture that ends in several components.
       const bool is_large_mixture = counts_as_large<S>(*problem_.model) && leads_.best.size() > 1 &&
                                     job_.components.states.count == 1;

@@ -140,9 +140,11 @@ class ColumnGeneration {
         sum.add(term);
         size += magnitude(term);
       }
-      return Mean{shortened(convert<Rational>(sum.value())), shortened(convert<Rational>(size))};
+      return Mean{shortened(convert<Rational>(sum.value())), to_wide(convert<Rational>(size))};
     };
-    for (auto* const table : {&master_.columns, &sizes_, &bottoms_}) table->emplace_back();
+    master_.columns.emplace_back();
+    sizes_.emplace_back();
+    bottoms_.emplace_back();
     for (std::size_t g = 0; g < numbers_.signals.size(); ++g) {
       const Mean mean = mean_of([&](std::size_t choice) { return numbers_.signals[g][choice]; });
       const auto bottom = [&](std::size_t choice) { return numbers_.denominators[g][choice]; };
@@ -200,17 +202,18 @@ class ColumnGeneration {
     return weighted_sum(mixture, master_.columns, g);
   }
   Rational mixed_size(const std::vector<Rational>& mixture, std::size_t g) const {
-    return weighted_sum(mixture, sizes_, g);
+    std::vector<Rational> alone(g + 1);
+    alone[g] = 1;
+    return weighted_size(mixture, alone);
   }
   /// It is 1 for a signal that is no ratio.
   Rational mixed_denominator(const std::vector<Rational>& mixture, std::size_t g) const {
     return weighted_sum(mixture, bottoms_, g);
   }
   Rational lagrangian_size(const MasterSolution& mixture) const {
-    Rational size = mixed_size(mixture.variables, 0);
-    for (std::size_t k = 0; k < mixture.multipliers.size(); ++k)
-      size += mixture.multipliers[k] * mixed_size(mixture.variables, k + 1);
-    return size;
+    std::vector<Rational> weights = mixture.multipliers;
+    weights.insert(weights.begin(), 1);
+    return weighted_size(mixture.variables, weights);
   }
   /// The rounding that an average of this size may carry.
   Rational error_of(const Rational& size) const {
@@ -234,7 +237,7 @@ class ColumnGeneration {
   /// Of a signal, and of its magnitude.
   struct Mean {
     Rational value;
-    Rational size;
+    Wide size;
   };
 
   Rational shortened(const Rational& value) const {
@@ -247,7 +250,7 @@ class ColumnGeneration {
     const Rational paid = convert<Rational>(numbers_.origins[0]) * bottoms_[column][0];
     master_.columns[column][0] =
         (tops_[column].value - paid) * convert<Rational>(numbers_.units[0]);
-    sizes_[column][0] = tops_[column].size + abs(paid);
+    sizes_[column][0] = tops_[column].size + to_wide(abs(paid));
   }
 
   static Rational weighted_sum(const std::vector<Rational>& mixture,
@@ -257,6 +260,19 @@ class ColumnGeneration {
       if (mixture[j] != 0) sum += mixture[j] * columns[j][g];
     }
     return sum;
+  }
+
+  /// A size only scales a tolerance, so it needs no more digits than a double has.
+  Rational weighted_size(const std::vector<Rational>& mixture,
+                         const std::vector<Rational>& weights) const {
+    const std::vector<Wide> rough = convert_all<Wide>(weights);
+    Wide size;
+    for (std::size_t j = 0; j < mixture.size(); ++j) {
+      if (mixture[j].sign() != 0)
+        size += to_wide(mixture[j]) *
+                std::inner_product(rough.begin(), rough.end(), sizes_[j].begin(), Wide());
+    }
+    return to_rational(size);
   }
 
   /// The lower quartile of a sample of the magnitudes that are not 0.
@@ -360,8 +376,7 @@ class ColumnGeneration {
       Rational size;
       if (master) {
         std::ranges::copy(master->multipliers, weights.begin() + 1);
-        for (std::size_t g = 0; g < weights.size(); ++g)
-          size += weights[g] * mixed_size(master->variables, g);
+        size = weighted_size(master->variables, weights);
       }
       const Rational gap = master && bound ? *bound - master->value : Rational();
       if (master && bound && enough > 0 && gap <= size * to_rational(enough))
@@ -453,7 +468,7 @@ class ColumnGeneration {
   std::optional<Priced> richest_;
   Priced tightest_;
   /// For each column, the mean magnitude of each signal.
-  std::vector<std::vector<Rational>> sizes_;
+  std::vector<std::vector<Wide>> sizes_;
   /// For each column, the mean of each denominator; and of a ratio's numerator, with its size.
   std::vector<std::vector<Rational>> bottoms_;
   std::vector<Mean> tops_;

@@ -42,8 +42,10 @@ bool SolveJob::is_tiny() const {
 }
 
 Checker SolveJob::checker(bool needs_fractions) const {
-  const bool is_cheap =
-      count_of_numbers(given) <= kMostNumbersCheckedExactly && has_written_numbers(given);
+  // Each constraint adds a policy to the witness.
+  const std::size_t policies = std::max<std::size_t>(given.constraints.size(), 1);
+  const bool is_cheap = policies * count_of_numbers(given) <= kMostNumbersCheckedExactly &&
+                        has_written_numbers(given);
   const bool is_exact = needs_fractions || is_cheap || options.exact || options.keeps_witness;
   return {given, is_exact ? &given_fractions() : nullptr};
 }

@@ -32,17 +32,29 @@ std::optional<MasterSolution> solve_whole_master(const MasterProblem& master) {
   return solution;
 }
 
-/// What a column earns at the solution's multipliers.
-Rational priced_value(const MasterProblem& master, const MasterSolution& solution,
-                      std::size_t column) {
-  const std::vector<Rational>& averages = master.columns[column];
-  Rational value = master.floors ? averages[0] : Rational();
+/// The columns that would raise the solution's value, the most promising first.
+std::vector<std::size_t> favoured_columns(const MasterProblem& master,
+                                          const MasterSolution& solution) {
+  // Whole weights spare each term the reduction of a long fraction.
+  const Rational unit = common_denominator(solution.multipliers);
+  std::vector<Rational> weights{master.floors ? unit : Rational()};
+  Rational to_beat = unit * solution.value;
   for (std::size_t k = 0; k < solution.multipliers.size(); ++k) {
-    if (solution.multipliers[k] != 0)
-      value += solution.multipliers[k] *
-               (averages[k + 1] - (master.floors ? (*master.floors)[k] : Rational()));
+    weights.push_back(unit * solution.multipliers[k]);
+    if (master.floors) to_beat += weights.back() * (*master.floors)[k];
   }
-  return value;
+  std::vector<std::pair<Rational, std::size_t>> better;
+  for (std::size_t j = 0; j < master.columns.size(); ++j) {
+    Rational value;
+    for (std::size_t g = 0; g < weights.size(); ++g) {
+      if (weights[g].sign() != 0) value += weights[g] * master.columns[j][g];
+    }
+    if (value > to_beat) better.emplace_back(std::move(value), j);
+  }
+  std::ranges::sort(better, std::greater());
+  std::vector<std::size_t> columns(std::min(better.size(), weights.size()));
+  for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = better[i].second;
+  return columns;
 }
 
 }  // namespace
@@ -63,20 +75,14 @@ std::optional<MasterSolution> solve_master(const MasterProblem& master) {
       part.columns.push_back(master.columns[taken[part.columns.size()]]);
     std::optional<MasterSolution> solution = solve_whole_master(part);
     if (!solution) break;
-    std::vector<std::pair<Rational, std::size_t>> better;
-    for (std::size_t j = 0; j < master.columns.size(); ++j) {
-      if (Rational value = priced_value(master, *solution, j); value > solution->value)
-        better.emplace_back(std::move(value), j);
-    }
+    const std::vector<std::size_t> better = favoured_columns(master, *solution);
     if (better.empty()) {
       std::vector<Rational> weights(master.columns.size());
       for (std::size_t i = 0; i < taken.size(); ++i) weights[taken[i]] = solution->variables[i];
       solution->variables = std::move(weights);
       return solution;
     }
-    std::ranges::sort(better, std::greater());
-    for (std::size_t i = 0; i < std::min(better.size(), lines); ++i)
-      taken.push_back(better[i].second);
+    taken.insert(taken.end(), better.begin(), better.end());
   }
   return solve_whole_master(master);
 }

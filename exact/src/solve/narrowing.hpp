@@ -29,6 +29,7 @@ class Narrower {
     }
     const Rational size = columns_.lagrangian_size(mixture);
     least_value_ = mixture.value - columns_.error_of(size) - size * to_rational(kNarrowingLoss);
+    clear_loss_ = size * to_rational(kGapTolerance);
     const auto count = static_cast<double>(parts_.size());
     const auto most_steps = static_cast<std::size_t>(
         count * count * std::log2(static_cast<double>(model_.state_count())));
@@ -119,6 +120,9 @@ class Narrower {
     for (std::size_t part = 0; part < parts_.size(); ++part)
       master.columns.push_back(
           columns_.master().columns[(part == leaver ? hybrid : parts_[part]).column]);
+    // Most tries fail by far, which doubles see at a hundredth of the cost.
+    const std::optional<MasterSolution> rough = solve_master_roughly(master);
+    if (!rough || rough->value < least_value_ - clear_loss_) return false;
     const std::optional<MasterSolution> solution = solve_master(master);
     if (!solution || solution->value < least_value_) return false;
     std::vector<Part> next = parts_;
@@ -144,6 +148,7 @@ class Narrower {
   const Model& model_;
   std::vector<Part> parts_;
   Rational least_value_;
+  Rational clear_loss_;
 };
 
 }  // namespace unichain

@@ -70,16 +70,21 @@ class PolicyWitness {
     return all;
   }
 
-  Part<Held<S>> part(const Rational& weight) {
-    Part<Held<S>> found{weight, convert_all<Held<S>>(policy_), region_};
+  Part<Held<S>> part() {
+    Part<Held<S>> found{1, convert_all<Held<S>>(policy_), region_};
     for (std::size_t g = 0; g < numbers_.signals.size(); ++g)
       found.potentials.push_back(potential_of(numbers_.signals[g], -magnitude(numbers_.units[g])));
+    const std::vector<Held<S>> level(region_.states.size());
     const std::vector<S>* last = nullptr;
     for (const std::vector<S>& bottom : numbers_.denominators) {
       if (bottom.empty()) continue;
-      // Most ratios share one denominator.
-      const bool is_same = last != nullptr && *last == bottom;
-      found.potentials.push_back(is_same ? found.potentials.back() : potential_of(bottom, S(-1)));
+      // A bound's denominator need only be shown to be positive, and most ratios share one.
+      if (&bottom != numbers_.denominators.data() && std::ranges::min(bottom) > S(0)) {
+        found.potentials.push_back({level, level});
+      } else {
+        const bool is_same = last != nullptr && *last == bottom;
+        found.potentials.push_back(is_same ? found.potentials.back() : potential_of(bottom, S(-1)));
+      }
       last = &bottom;
     }
     return found;

@@ -44,7 +44,9 @@ class RatioSearch {
         if (sign * ratio > Rational(DBL_MAX) * 4 && !columns_.evaluator().has_iterated())
           throw InputError("the ratio is too large for a double: it passes " +
                            decimal_text(ratio, 3));
-        columns_.set_level(ratio + sign * to_rational(kIsExact<S> ? 0 : share) * abs(ratio));
+        // A short level keeps the master's fractions short.
+        columns_.set_level(kIsExact<S> ? ratio
+                                       : to_rational(to_wide(ratio + sign * share * abs(ratio))));
         probe.master = columns_.mix(floors_.least, {});
         if (probe.master.value <= 0) probe = columns_.maximise_reward(floors_.least, {});
         const bool has_value = columns_.mixed_denominator(probe.master.variables, 0) > 0;

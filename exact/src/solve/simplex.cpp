@@ -142,6 +142,7 @@ class Tableau {
       const Integer factor = rows_[i][column];
       for (std::size_t j = 0; j < right_ + 2; ++j) {
         mpz_ptr entry = rows_[i][j].get_mpz_t();
+        if (mpz_sgn(entry) == 0 && sgn(rows_[row][j]) == 0) continue;
         mpz_mul(entry, entry, pivot.get_mpz_t());
         mpz_submul(entry, factor.get_mpz_t(), rows_[row][j].get_mpz_t());
         mpz_divexact(entry, entry, divisor_.get_mpz_t());

@@ -85,16 +85,11 @@ bool may_have_wells(const Model& model) {
 inline constexpr double kNoisyGap = 1e3;
 /// Its choice of a component ignores an excess of up to this many bonuses.
 inline constexpr double kNoisyBonuses = 8;
-/// When the bonuses raise its bound by more than this share of the largest gain, it merges each set
-/// of so many nodes whose values differ by at most one of the next shares. A narrow one leaves
-/// places to linger, and a wide one raises the bound. A merger may close a cycle, which is merged
-/// in turn, up to so many times.
-inline constexpr double kLingeringShare = 2e-10;
-inline constexpr std::size_t kFewestNodesOfPlateau = 8;
-inline constexpr std::array kPlateauShares{1e-12, 2e-12, 4e-12, 1e-11};
-inline constexpr int kMostMergers = 12;
-/// Values get a correction when their bonuses add up to more than this share of the answer.
+/// Values get a correction when their bonuses add up to more than this share of the answer. If that
+/// is not enough, states whose values differ by at most one of the next shares are merged. A narrow
+/// one leaves places to linger, and a wide one raises the bound.
 inline constexpr double kCorrectedShare = 2e-10;
+inline constexpr std::array kPlateauShares{1e-15, 3e-14, 1e-12};
 /// Its mixture may lose this share of the size, to have fewer randomisations.
 inline constexpr double kNarrowingLoss = 1e-12;
 /// With more needless randomisations than this, its laws are found by elimination if they can be.
@@ -171,7 +166,8 @@ inline constexpr double kSaferShare = 1e-6;
 inline constexpr std::size_t kMostRecheckedTransitions = 2000;
 inline constexpr std::size_t kMostRecheckedStates = 12;
 
-/// A problem of up to this many numbers is checked in the fractions that were written.
+/// A problem of up to this many numbers, times its constraints, is checked in the fractions that
+/// were written.
 inline constexpr std::size_t kMostNumbersCheckedExactly = 2000;
 /// A bound at the edge of reach is settled in rationals if that takes this share of the budget.
 inline constexpr double kEdgeBudgetShare = 0.25;
