@@ -7,7 +7,16 @@ import highspy
 import numpy as np
 import scipy.sparse as sparse
 
-SETTINGS = [("simplex", "on"), ("ipm", "off"), ("simplex", "off"), ("ipm", "on")]
+SETTINGS = [("ipm", "off"), ("simplex", "off"), ("simplex", "on"), ("ipm", "on")]
+
+
+def configured(solver: str, presolve: str, limit: float) -> Any:
+    highs = highspy.Highs()
+    for option, value in {"output_flag": False, "threads": 1, "solver": solver,
+                          "presolve": presolve, "run_crossover": "off",
+                          "time_limit": limit}.items():
+        highs.setOptionValue(option, value)
+    return highs
 
 
 def occupancy_lp(model: dict[str, Any], multichain: bool) -> Any:
@@ -52,11 +61,7 @@ def best_seconds(model: dict[str, Any], optimum: float | None, limit: float) -> 
         lp = occupancy_lp(model, multichain)
         is_wrong = False
         for solver, presolve in SETTINGS:
-            highs = highspy.Highs()
-            for option, value in {"output_flag": False, "threads": 1, "solver": solver,
-                                  "presolve": presolve, "run_crossover": "off",
-                                  "time_limit": best or limit}.items():
-                highs.setOptionValue(option, value)
+            highs = configured(solver, presolve, best or limit)
             highs.passModel(lp)
             start = time.perf_counter()
             highs.run()

@@ -17,13 +17,13 @@ import scipy.sparse
 import scipy.sparse.linalg
 
 from families import FAMILIES
+from highs import SETTINGS, configured
 from program import BENCHMARKS, print_table, require, unichain
 
 MODELS = ["garnet:states=1000,constraints=2", "garnet:states=3000,constraints=2",
           "buffer:states=100000", "grid:size=100", "garnet:states=20",
           "garnet:states=100,budget=.49,constraints=30",
           "garnet:states=100,budget=.49,constraints=100", "garnet:states=30000,branching=1"]
-HIGHS_SETTINGS = [("ipm", "off"), ("simplex", "off"), ("simplex", "on"), ("ipm", "on")]
 # A peer is stopped after this many seconds, or at six times our time if that is longer.
 LEAST_TIME_LIMIT = 40
 # The peers' default tolerances cost them 1.4e-5 on the buffer.
@@ -49,16 +49,12 @@ def best_highs(lp: Path, optimum: float, limit: int,
     """The least time of a setting that finds the optimum, without reading the file."""
     best, name = float(limit), "none finished"
     tried = set()
-    for solver, presolve in HIGHS_SETTINGS * 3:
+    for solver, presolve in SETTINGS * 3:
         # A quick peer gets three tries, as we do.
         if (solver, presolve) in tried and best > 1:
             break
         tried.add((solver, presolve))
-        highs = highspy.Highs()
-        for option, value in {"output_flag": False, "threads": 1, "solver": solver,
-                              "presolve": presolve, "run_crossover": "off",
-                              "time_limit": best}.items():
-            highs.setOptionValue(option, value)
+        highs = configured(solver, presolve, best)
         highs.readModel(str(lp))
         start = time.perf_counter()
         highs.run()

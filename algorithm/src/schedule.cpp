@@ -126,7 +126,6 @@ Assignments paper_defaults() {
   return with_theorem_orders({{"inner_steps", "inner_constant*ln(T)"},
                               {"critic_step", "8*ln(T)/(lambda*H)"},
                               {"npg_step", "8*ln(T)/(mu*H)"},
-
                               {"inner_constant", "max(80/lambda^2,150*max(4,C_tar)/lambda,450/mu)"},
                               {"primal_constant", "6000"},
                               {"dual_constant", "12000"}});
@@ -138,7 +137,6 @@ Assignments repaired_defaults() {
   return with_theorem_orders({{"inner_steps", "inner_constant*ln(T)^2"},
                               {"critic_step", "ln(T)/(lambda*H)"},
                               {"npg_step", "ln(T)/(mu*H)"},
-
                               {"inner_constant", "max(2/lambda,1/mu)*max(1,C_tar/2)"},
                               {"primal_constant", "1"},
                               {"dual_constant", "1"}});

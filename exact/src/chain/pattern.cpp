@@ -38,14 +38,33 @@ std::vector<bool> hubs_of(const Graph& graph) {
   return is_hub;
 }
 
+bool is_narrow_without(const std::vector<bool>& is_hub, const Graph& graph) {
+  const std::size_t size = graph.size();
+  if (size <= kAlwaysNarrow || 8 * graph.targets.size() >= size * size) return true;
+  std::vector<std::uint32_t> reach(size);
+  for (std::uint32_t node = 0; node < size; ++node) {
+    if (is_hub[node]) reach[node] = static_cast<std::uint32_t>(size);
+    for (const std::uint32_t target : graph[node]) {
+      if (is_hub[node] || is_hub[target]) continue;
+      const auto [low, high] = std::minmax(node, target);
+      reach[high] = std::max(reach[high], high - low);
+    }
+  }
+  return std::accumulate(reach.begin(), reach.end(), std::size_t{0}) <=
+         3 * (graph.targets.size() + size);
+}
+
 /// A hub fills in only its own row when it comes last. `states` are the graph's nodes, in order.
-void put_hubs_last(const Graph& graph, std::span<std::uint32_t> states) {
+/// They stay as they are, and it is false, unless that leaves a narrow envelope.
+bool order_narrowly(const Graph& graph, std::span<std::uint32_t> states) {
   const std::vector<bool> is_hub = hubs_of(graph);
+  if (!is_narrow_without(is_hub, graph)) return false;
   std::vector<std::uint32_t> hubs;
   std::size_t others = 0;
   for (std::size_t node = 0; node < states.size(); ++node)
     (is_hub[node] ? hubs.emplace_back() : states[others++]) = states[node];
   std::ranges::copy(hubs, states.data() + others);
+  return true;
 }
 
 void number_positions(Pattern& pattern) {
@@ -64,10 +83,7 @@ void order_by_blocks(const Graph& graph, Pattern& pattern) {
     const std::span<std::uint32_t> states =
         std::span(pattern.order).subspan(block.first, block.size());
     const Graph part = part_of(graph, states, pattern.position, pattern.block_starts[index]);
-    if (has_narrow_envelope(part)) {
-      put_hubs_last(part, states);
-      continue;
-    }
+    if (order_narrowly(part, states)) continue;
     std::vector<std::uint32_t> ordered = minimum_degree_order(part);
     for (std::uint32_t& node : ordered) node = states[node];
     std::ranges::copy(ordered, states.begin());
@@ -80,8 +96,7 @@ void choose_order(const Graph& graph, const std::vector<std::uint32_t>& roots, P
   for (const std::uint32_t root : roots) pattern.position[root] = kNone;
   pattern.order.resize(graph.size());
   std::iota(pattern.order.begin(), pattern.order.end(), 0);
-  const bool is_narrow = has_narrow_envelope(graph);
-  if (is_narrow) put_hubs_last(graph, pattern.order);
+  const bool is_narrow = order_narrowly(graph, pattern.order);
   std::erase_if(pattern.order,
                 [&](std::uint32_t state) { return pattern.position[state] == kNone; });
   number_positions(pattern);
@@ -208,22 +223,7 @@ class Filler {
 
 }  // namespace
 
-bool has_narrow_envelope(const Graph& graph) {
-  const std::size_t size = graph.size();
-  if (size <= kAlwaysNarrow || 8 * graph.targets.size() >= size * size) return true;
-  const std::vector<bool> is_hub = hubs_of(graph);
-  std::vector<std::uint32_t> reach(size);
-  for (std::uint32_t node = 0; node < size; ++node) {
-    if (is_hub[node]) reach[node] = static_cast<std::uint32_t>(size);
-    for (const std::uint32_t target : graph[node]) {
-      if (is_hub[node] || is_hub[target]) continue;
-      const auto [low, high] = std::minmax(node, target);
-      reach[high] = std::max(reach[high], high - low);
-    }
-  }
-  return std::accumulate(reach.begin(), reach.end(), std::size_t{0}) <=
-         3 * (graph.targets.size() + size);
-}
+bool has_narrow_envelope(const Graph& graph) { return is_narrow_without(hubs_of(graph), graph); }
 
 Pattern elimination_pattern(const Graph& graph, const std::vector<std::uint32_t>& roots,
                             const Budget& budget, double cost_per_operation,

@@ -6,11 +6,10 @@
 #include <optional>
 #include <vector>
 
-#include <fmt/format.h>
-
 #include "pricing/pricing.hpp"
 #include "solve/job.hpp"
 #include "solve/master.hpp"
+#include "solve/progress.hpp"
 #include "unichain/model/model_builder.hpp"
 
 namespace unichain {
@@ -36,8 +35,7 @@ class ColumnGeneration {
     has_own_objective_ = true;
   }
   ColumnGeneration(const SolveJob& job, Numbers<S> numbers, bool may_iterate)
-      : job_(job),
-        control_(job.control),
+      : progress_(job),
         numbers_(std::move(numbers)),
         ranks_(job.ranks),
         evaluator_(job.options.budget, may_iterate),
@@ -414,7 +412,7 @@ class ColumnGeneration {
       if (!next) next = exact_master();
       if (master && next->value > master->value) idle = 0;
       master = std::move(next);
-      note_gap(*bound - master->value, size);
+      progress_.note_gap(*bound - master->value, size, master_.floors.has_value());
       if (!master_.floors) continue;
       if (!numbers_.is_ratio(0)) note_estimate(master->value, *bound);
       // Dinkelbach's iteration moves on to a better ratio, and needs no proof at this one.
@@ -426,35 +424,18 @@ class ColumnGeneration {
 
   /// The optimum is at least `reached` and at most `bound`, in the solver's units.
   void note_estimate(const Rational& reached, const Rational& bound) const {
-    if (!has_own_objective_) return;
-    const auto [low, high] = std::minmax(
-        {nearest_double(numbers_.to_user(0, reached)), nearest_double(numbers_.to_user(0, bound))});
-    job_.estimate = {std::max(job_.estimate.low, low), std::min(job_.estimate.high, high)};
-  }
-
-  void note_gap(const Rational& gap, const Rational& size) {
-    if (!control_.on_progress || size == 0 || gap <= 0) return;
-    detail_ = fmt::format(", {}gap {:.1e}", master_.floors ? "" : "margin's ", nearest_double(gap));
-    share_done_ = std::clamp(std::log(nearest_double(gap / size)) / std::log(kPricingShare<double>),
-                             0.0, 1.0);
+    if (has_own_objective_)
+      progress_.note_estimate(numbers_.to_user(0, reached), numbers_.to_user(0, bound));
   }
 
   void report() {
     const std::optional<Range>& gains = pricer_.gains_so_far();
     if (gains && numbers_.constraint_count() == 0 && !numbers_.is_ratio(0))
       note_estimate(to_rational(gains->low), to_rational(gains->high));
-    control_.throw_if_stopped();
-    ++evaluations_;
-    if (!control_.on_progress) return;
-    const auto [low, high] = job_.estimate;
-    const std::string detail =
-        fmt::format("{} evaluations{}", evaluations_,
-                    std::isinf(low) ? detail_ : fmt::format(", {:.10g} to {:.10g}", low, high));
-    control_.on_progress({"solving", share_done_, detail});
+    progress_.note_evaluation();
   }
 
-  const SolveJob& job_;
-  const Control& control_;
+  SearchProgress progress_;
   Numbers<S> numbers_;
   const std::vector<std::uint32_t>& ranks_;
   Evaluator<S> evaluator_;
@@ -472,10 +453,6 @@ class ColumnGeneration {
   /// For each column, the mean of each denominator; and of a ratio's numerator, with its size.
   std::vector<std::vector<Rational>> bottoms_;
   std::vector<Mean> tops_;
-
-  std::size_t evaluations_ = 0;
-  double share_done_ = 0;
-  std::string detail_;
 };
 
 }  // namespace unichain

@@ -177,9 +177,8 @@ void compare_forecasts(Form form, const Subject& x, Claim& claim) {
   if (sides.empty()) claim.leave_open("no stable horizon is long enough to show a rate");
   const bool is_bounded = peaks.size() > 2 && growth_along(peaks).verdict == Verdict::holds;
   if (is_bounded) claim.note("the forecast's own regret and violation are of order √T here");
-  for (const Comparison& one :
-       is_bounded&& growth_along(sides).verdict == Verdict::inconclusive ? peaks : sides)
-    claim.compare(one);
+  const bool needs_peaks = is_bounded && growth_along(sides).verdict == Verdict::inconclusive;
+  for (const Comparison& one : needs_peaks ? peaks : sides) claim.compare(one);
   claim.note("θ is projected onto Θ, and the violation has Theorem 22's sign");
 }
 
